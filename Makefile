@@ -4,7 +4,7 @@ ORACLE := tests/oracle/hive
 TWINS := $(ORACLE)/target/serde-playground-serdes
 HIVE := $(ORACLE)/target/classpath.txt $(TWINS)/target/serde-playground-serdes.jar .venv/test.stamp
 
-.PHONY: run test lint browser-test oracle oracle-test record agreement agreement-stored agreement-ddl engines corpora dialects
+.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl engines corpora dialects
 
 run: .venv/app.stamp  ## Open the app.
 	$(BIN)/serdes ui
@@ -17,6 +17,9 @@ lint: .venv/ci.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+docs: .venv/app.stamp  ## Write the reference from the SerDes' declarations.
+	$(BIN)/python -m docs.reference
+
 browser-test: .venv/ci.stamp  ## Needs Chromium.
 	$(BIN)/python -m pytest -m browser $(ARGS)
 
@@ -27,7 +30,7 @@ oracle-test: $(HIVE)  ## Check the recordings, and a few generated tables, on li
 	$(BIN)/python -m pytest -m hive
 
 record: $(HIVE)  ## Write Hive's answers into the recorded cases.
-	$(BIN)/python -m tests.oracle.recorded
+	$(BIN)/python -m tests.oracle.recorded $(ARGS)
 
 agreement: $(HIVE)  ## The long comparison with Hive.
 	$(BIN)/python -m tests.oracle.generated.run $(ARGS)

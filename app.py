@@ -13,6 +13,7 @@ def main() -> None:
         st.Page(PAGES / "playground.py", title="Playground", default=True),
         st.Page(PAGES / "ddl.py", title="DDL"),
         st.Page(PAGES / "files.py", title="Files"),
+        st.Page(PAGES / "workshop.py", title="Workshop"),
     ]
     # Streamlit's own list of pages would push the settings off the first screen.
     shown = st.navigation(pages, position="hidden")

@@ -9,6 +9,7 @@ from serdes.advice.comparison import Comparison, compare_formats
 from serdes.advice.detection import detect_columns, propose
 from serdes.advice.edits import with_properties
 from serdes.advice.kit import KIT_PARTS, Kit, export
+from serdes.advice.lessons import Lesson, load_lessons
 from serdes.advice.notes import ignored_properties, notes
 from serdes.advice.presets import PRESETS, fixed_width_regex
 from serdes.advice.proposal import Proposal, Question
@@ -33,6 +34,7 @@ from serdes.model.types import ScalarType
 from serdes.model.view import View, ViewColumn
 from serdes.pipeline.explanation import Explanation, explain
 from serdes.pipeline.inspection import Inspection, inspect
+from serdes.pipeline.journey import Journey, follow
 from serdes.pipeline.losses import LossError, Written
 from serdes.pipeline.preview import Preview, PreviewRow, preview
 from serdes.pipeline.reading import Reading, ReadWarning
@@ -67,7 +69,9 @@ __all__ = [
     "Group",
     "InputError",
     "Inspection",
+    "Journey",
     "Kit",
+    "Lesson",
     "LossError",
     "Preview",
     "PreviewError",
@@ -101,9 +105,11 @@ __all__ = [
     "export",
     "fix",
     "fixed_width_regex",
+    "follow",
     "ignored_properties",
     "inspect",
     "java_project",
+    "load_lessons",
     "notes",
     "parse_columns",
     "parse_ddl",

@@ -62,8 +62,9 @@ def shown(a_design, data):
     return [[cell.text for cell in row.cells] for row in preview(File("f", data), a_design).rows]
 
 
-def save_example_plugin(folder):
-    """Saves the files that the manual's page on plug-ins shows."""
-    page = (DOCS / "writing-a-serde.md").read_text(encoding="utf-8")
+def save_examples(page_name, folder):
+    """Saves the files that a page of the manual shows."""
+    page = (DOCS / page_name).read_text(encoding="utf-8")
     for name, content in re.findall(r"(?ms)^`(\S+)`:\n\n```\w+\n(.*?)^```", page):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content, encoding="utf-8")

@@ -10,7 +10,14 @@ from pages.parts.workspace import Workspace
 from serdes import SERDES, Group, Report
 
 _PER_PAGE = 15
-_TITLES = ("Name", "Type", "", "Comment", "Lost", "")
+_HEADINGS = (
+    ("Name", "`columns`: Hive lower-cases it. JSON, ORC, Parquet and Avro match values by name."),
+    ("Type", "`columns.types`: any Hive type, such as `DECIMAL(12,2)` or `ARRAY<STRING>`."),
+    ("", None),
+    ("Comment", "`columns.comments`: shown by DESCRIBE. It changes no row."),
+    ("Lost", "The share of rows in which this column has its gravest kind of problem."),
+    ("", None),
+)
 _WIDTHS = (4.5, 6, 1, 4, 3.4, 0.8)
 _TYPES = (
     "STRING INT BIGINT DOUBLE DECIMAL(12,2) BOOLEAN DATE TIMESTAMP TINYINT SMALLINT FLOAT "
@@ -25,7 +32,7 @@ def panel(workspace: Workspace) -> None:
         st.subheader("Columns", anchor=False)
         st.toggle(
             "Typed view",
-            help="A view over the table gives the types that its SerDe cannot.",
+            help="`CREATE VIEW`: a view over the table gives the types that its SerDe cannot.",
             **session.bound("typed_view", bool(state.draft.view), workspace.set_view),
         )
         st.button("Add column", icon=":material/add:", on_click=_add, args=(workspace,))
@@ -40,8 +47,8 @@ def panel(workspace: Workspace) -> None:
             markup.message(
                 "warning", "This SerDe ignores types: Hive returns every column as STRING."
             )
-    for place, title in zip(st.columns(_WIDTHS, gap="xxsmall"), _TITLES, strict=True):
-        place.caption(title)
+    for place, (title, help_) in zip(st.columns(_WIDTHS, gap="xxsmall"), _HEADINGS, strict=True):
+        place.caption(title, help=help_)
     pages = _pages(workspace)
     start = (min(st.session_state.get("column_page", 1), pages) - 1) * _PER_PAGE
     report = session.survey(workspace).report
@@ -128,6 +135,7 @@ def _paste(workspace: Workspace) -> None:
         st.text_area(
             "Column list",
             key="pasted_columns",
+            help="Names and types, as between the brackets of a CREATE TABLE.",
             placeholder="id BIGINT,\ntags ARRAY<STRING> COMMENT 'labels'",
             height=200,
         )

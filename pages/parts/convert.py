@@ -14,6 +14,11 @@ from serdes import FORMATS, WRITTEN_CODECS, Design, File, SerdesError, Written
 
 _OWN = "this table"
 _GROUPS = {"orc": "Stripe size", "parquet": "Row group size", "avro": "Block size"}
+_KEYS = {
+    "orc": ("orc.compress", "orc.stripe.size"),
+    "parquet": ("parquet.compression", "parquet.block.size"),
+    "avro": ("avro.output.codec", "avro.mapred.sync.interval"),
+}
 _SIZES = (16 << 10, 64 << 10, 256 << 10, 1 << 20, 8 << 20, 64 << 20, 128 << 20, 256 << 20)
 _LOSSES_IN_VIEW = 6
 
@@ -51,15 +56,28 @@ def panel(state: State, on_open: Opener | None = None) -> None:
         st.session_state.conversion = None  # It may be large.
 
 
+def codec_help(to: str) -> str:
+    if to in _KEYS:
+        return f"`{_KEYS[to][0]}`: each file names its own codec, so readers need no setting."
+    return "Text has no property for it: Hadoop goes by the file's extension."
+
+
 def _choices(state: State) -> dict[str, Any]:
     """The arguments of `serdes.converted`."""
     formats, table = dict(FORMATS), state.design.table
     if table.stored_as == "TEXTFILE":
         formats[_OWN] = "Through its own SerDe, with the bytes that an INSERT would write"
     format_place, codec_place, size_place = st.columns(3, gap="xsmall")
-    to = format_place.selectbox("Format", formats, key="convert_to")
+    to = format_place.selectbox(
+        "Format",
+        formats,
+        key="convert_to",
+        help="`STORED AS` and the SerDe of the new file's table.",
+    )
     choices: dict[str, Any] = {"to": to}
-    choices["codec"] = codec_place.selectbox("Codec", serdes.codecs_for(to), key=f"codec.{to}")
+    choices["codec"] = codec_place.selectbox(
+        "Codec", serdes.codecs_for(to), key=f"codec.{to}", help=codec_help(to)
+    )
     markup.note(f"{formats[to]}.")
     if to in _GROUPS:
         choices["group_size"] = size_place.selectbox(
@@ -68,7 +86,8 @@ def _choices(state: State) -> dict[str, Any]:
             index=None,
             format_func=lambda size: f"{size >> 20} MB" if size >> 20 else f"{size >> 10} KB",
             placeholder="Hive's default",
-            help="The unit of splitting and of skipping. Small ones show that on a small file.",
+            help=f"`{_KEYS[to][1]}`: the unit of splitting and of skipping. Small ones show that "
+            "on a small file.",
         )
     if to in ("orc", "parquet"):
         try:
@@ -79,12 +98,14 @@ def _choices(state: State) -> dict[str, Any]:
             "Bloom filters",
             [column.name for column in columns if isinstance(column.type, serdes.ScalarType)],
             placeholder="None",
-            help="They let a test for equality skip rows. Choose columns with many values.",
+            help=f"`{to}.bloom.filter.columns`: they let a test for equality skip rows. Choose "
+            "columns with many values.",
         )
     if to == "parquet":
         choices["nanoseconds"] = st.checkbox(
             "Keep nanoseconds",
-            help="In place of microseconds. Timestamps then hold only the years 1678 to 2262.",
+            help="`hive.parquet.timestamp.time.unit`: in place of microseconds. Timestamps then "
+            "hold only the years 1678 to 2262.",
         )
     return choices
 

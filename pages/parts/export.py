@@ -40,6 +40,10 @@ def panel(workspace: Workspace) -> None:
             markup.message("warning", "A managed table owns its files: DROP TABLE deletes them.")
         elif state.draft.properties.get("external.table.purge", "").lower() == "true":
             markup.message("warning", "external.table.purge is set: DROP TABLE deletes the files.")
+    code(ddl)
+
+
+def code(ddl: str) -> None:
     height = 640 if ddl.count("\n") > _LINES_IN_VIEW else None
     st.code(ddl, language="sql", wrap_lines=True, height=height or "content")
 
@@ -50,17 +54,19 @@ def name_and_place(workspace: Workspace) -> None:
         return session.bound(f"table.{part}", getattr(workspace.state.draft, part), edit)
 
     name, location = st.columns([2, 3], gap="xsmall")
-    name.text_input("Table name", live=True, help="`table` or `database.table`", **binding("name"))
+    name.text_input(
+        "Table name", live=True, help="`name`: table or database.table.", **binding("name")
+    )
     location.text_input(
         "LOCATION",
         live=True,
         placeholder="s3a://bucket/folder/",
-        help="The folder that holds the files. Left empty, Hive makes one in its warehouse.",
+        help="`location`: the files' folder. Left empty, Hive makes one in its warehouse.",
         **binding("location"),
     )
     st.checkbox(
         "EXTERNAL table",
-        help="DROP TABLE leaves an external table's files alone.",
+        help="`EXTERNAL`: DROP TABLE leaves an external table's files alone.",
         **binding("external"),
     )
     with st.container():
@@ -97,6 +103,11 @@ def _import(workspace: Workspace) -> None:
         st.popover("Import", key="importing", on_change="rerun"),
         st.form("import_ddl", border=False, width=560),
     ):
-        st.text_area("CREATE TABLE statement", key="imported_ddl", height=260)
+        st.text_area(
+            "CREATE TABLE statement",
+            key="imported_ddl",
+            height=260,
+            help="Also a script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED.",
+        )
         markup.message("error", workspace.messages.get("import"))
         st.form_submit_button("Use this table", on_click=take, type="primary")

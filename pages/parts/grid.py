@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 import serdes
-from pages.parts import convert, detail, markup
+from pages.parts import convert, detail, following, markup
 from pages.parts.survey import Survey
 from pages.parts.workspace import State
 from serdes import Group, Preview, PreviewRow, SerdesError
@@ -20,7 +20,7 @@ _PIXELS_PER_CHARACTER = 6.7
 _WIDEST = 440
 
 
-def panel(state: State, survey: Survey, *, only_problems: bool) -> None:
+def panel(state: State, survey: Survey, *, only_problems: bool, has_tools: bool) -> None:
     report = survey.report
     size = max(5, min(_ROWS_PER_PAGE, _CELLS_PER_PAGE // len(state.design.table.columns)))
     rows: Sequence[int] = report.problem_positions if only_problems else range(report.records)
@@ -53,20 +53,39 @@ def panel(state: State, survey: Survey, *, only_problems: bool) -> None:
         if pages > 1:
             st.pagination(pages, key=f"page.{view}")
         st.space("stretch")
-        if st.button("Convert", icon=":material/swap_horiz:", type="tertiary"):
-            convert.dialog(state)
-        st.download_button(
-            f"{unit.title()}s with problems",
-            lambda: b"".join(serdes.problem_lines(state.files, state.design)),
-            file_name="problem-lines.txt",
-            mime="text/plain",
-            icon=":material/download:",
+        row = page.rows[(selected or detail.first_problem(page))[0]]
+        if st.button(
+            f"Follow {unit} {row.line:,}",
+            key="follow",
+            icon=":material/route:",
             type="tertiary",
-            help=f"Download every {unit} with a problem, as the file has it.",
-            disabled=not report.problem_rows,
-            on_click="ignore",
-        )
+            help="The selected cell's record, step by step from its bytes to its row, and back.",
+        ):
+            following.dialog(state, row)
+        if has_tools:
+            _tools(state, unit, has_problems=bool(report.problem_rows))
     detail.panel(state.design, page, selected)
+
+
+def _tools(state: State, unit: str, *, has_problems: bool) -> None:
+    if st.button(
+        "Convert",
+        icon=":material/swap_horiz:",
+        type="tertiary",
+        help="Write these rows in another format.",
+    ):
+        convert.dialog(state)
+    st.download_button(
+        f"{unit.title()}s with problems",
+        lambda: b"".join(serdes.problem_lines(state.files, state.design)),
+        file_name="problem-lines.txt",
+        mime="text/plain",
+        icon=":material/download:",
+        type="tertiary",
+        help=f"Download every {unit} with a problem, as the file has it.",
+        disabled=not has_problems,
+        on_click="ignore",
+    )
 
 
 def _why_empty(survey: Survey, *, only_problems: bool) -> str:

@@ -24,6 +24,7 @@ def panel(workspace: Workspace) -> None:
             chosen = designs.index(state.imported)
             st.selectbox(
                 f"The script has {len(designs)} tables",
+                help="The one to work on. The others stay here.",
                 format_func=lambda at: designs[at].table.name,
                 **session.bound("picked", chosen, workspace.pick_table, range(len(designs))),
             )
@@ -63,7 +64,13 @@ def _entry(workspace: Workspace) -> None:
             on_click=lambda: workspace.import_ddl(st.session_state.script_text),
         )
         st.button("Start from the present design", on_click=show_own)
-    st.file_uploader("Or upload it", key="script_file", on_change=upload, max_upload_size=8)
+    st.file_uploader(
+        "Or upload it",
+        key="script_file",
+        on_change=upload,
+        max_upload_size=8,
+        help="A UTF-8 text file.",
+    )
 
 
 def report(state: State, *, in_full: bool) -> None:

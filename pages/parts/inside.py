@@ -14,7 +14,9 @@ _WIDE = ("Stored type", "Min", "Max", "Encodings")
 
 def panel(files: tuple[File, ...]) -> None:
     by_name = {file.name: file for file in files}
-    file = by_name[st.selectbox("File", by_name, width=420)] if len(files) > 1 else files[0]
+    file = files[0]
+    if len(files) > 1:
+        file = by_name[st.selectbox("File", by_name, width=420, help="The one to look into.")]
     try:
         found = _inspected(file)
     except SerdesError as error:
@@ -70,9 +72,24 @@ def _query(found: Inspection, key: str) -> ScanPlan:
     names = list(dict.fromkeys(column.name for column in found.columns))
     st.subheader("What would a query read?", anchor=False)
     select, column, operator, value = st.columns([5, 3, 2, 3], gap="xsmall")
-    selected = select.multiselect("SELECT", names, placeholder="All columns", key=f"select.{key}")
-    tested = column.selectbox("WHERE", names, None, placeholder="No condition", key=f"where.{key}")
-    test = operator.selectbox("Test", Condition.OPERATORS, disabled=tested is None)
+    selected = select.multiselect(
+        "SELECT",
+        names,
+        placeholder="All columns",
+        key=f"select.{key}",
+        help="Only these columns' bytes are read.",
+    )
+    tested = column.selectbox(
+        "WHERE",
+        names,
+        None,
+        placeholder="No condition",
+        key=f"where.{key}",
+        help="A test on one column, which can skip whole groups of rows.",
+    )
+    test = operator.selectbox(
+        "Test", Condition.OPERATORS, disabled=tested is None, help="Only = can use a bloom filter."
+    )
     needs_value = tested is not None and "NULL" not in test
     example = next((each.least for each in found.columns if each.name == tested), None)
     given = value.text_input(

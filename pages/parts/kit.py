@@ -5,12 +5,22 @@ from typing import Any
 import streamlit as st
 
 import serdes
-from pages.parts import export, link, markup
+from pages.parts import convert, export, link, markup
 from pages.parts.workspace import State, Workspace
 from serdes import KIT_PARTS, TARGETS, Kit, SerdesError
 
 _NOTES_IN_VIEW = 6
 _LINES_IN_VIEW = 24
+_PART_HELP = {
+    "table": "The table, with the partitions that its design lists.",
+    "alter": "For a cluster that has the imported table already.",
+    "partitions": "Registers just the folders that your files came in.",
+    "repair": "`MSCK REPAIR TABLE`, or the engine's like: registers every folder under LOCATION.",
+    "load": "Moves files into the table's folder. It does not copy them.",
+    "view": "`CREATE VIEW`, with the casts that give the previewed types.",
+    "convert": "A second table, and the `INSERT` that fills it from this one.",
+    "audit": "Counts on the cluster what the Playground counts in your sample.",
+}
 
 
 def panel(workspace: Workspace) -> None:
@@ -46,19 +56,29 @@ def _options(state: State) -> dict[str, Any]:
     for part, label in KIT_PARTS.items():
         is_usual = part in ("table", "repair", "view")
         is_offered = {**offered, **offered_too}.get(part, True)
-        if not (st.checkbox(label, is_usual, key=f"part.{part}") if is_offered else is_usual):
+        is_on = is_usual
+        if is_offered:
+            is_on = st.checkbox(label, is_usual, key=f"part.{part}", help=_PART_HELP[part])
+        if not is_on:
             continue
         options["parts"].append(part)
         if part == "alter":
             options["imported"] = state.imported
         elif part == "load":
             options["load_from"] = st.text_input(
-                "The files are now in", placeholder="/incoming/orders", live="600ms"
+                "The files are now in",
+                placeholder="/incoming/orders",
+                live="600ms",
+                help="`LOAD DATA INPATH`",
             )
         elif part == "convert":
             format_place, codec_place = st.columns(2, gap="xsmall")
-            to = options["convert_to"] = format_place.selectbox("Format", ["parquet", "orc"])
-            options["codec"] = codec_place.selectbox("Codec", serdes.codecs_for(to))
+            to = options["convert_to"] = format_place.selectbox(
+                "Format", ["parquet", "orc"], help="`STORED AS`, for the new table."
+            )
+            options["codec"] = codec_place.selectbox(
+                "Codec", serdes.codecs_for(to), help=convert.codec_help(to)
+            )
     return options
 
 

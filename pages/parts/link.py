@@ -15,20 +15,28 @@ _MAX_SQL_BYTES = 2_000_000
 
 
 def encode(design: Design) -> str:
-    packed = base64.urlsafe_b64encode(zlib.compress(to_ddl(design, as_designed=True).encode(), 9))
-    return f"{_VERSION}.{packed.decode().rstrip('=')}"
+    return pack(to_ddl(design, as_designed=True))
 
 
 def decode(parameter: str) -> Design:
+    return parse_ddl(unpack(parameter))
+
+
+def pack(text: str) -> str:
+    packed = base64.urlsafe_b64encode(zlib.compress(text.encode(), 9))
+    return f"{_VERSION}.{packed.decode().rstrip('=')}"
+
+
+def unpack(parameter: str) -> str:
     version, _, packed = parameter.partition(".")
     if version != _VERSION:
         raise InputError("It has an unknown version. Upgrade the app, or ask for the DDL.")
     damaged = InputError("It is damaged or cut short. Copy the whole address again.")
     inflater = zlib.decompressobj()
     try:
-        sql = inflater.decompress(base64.urlsafe_b64decode(packed + "=="), _MAX_SQL_BYTES).decode()
+        text = inflater.decompress(base64.urlsafe_b64decode(packed + "=="), _MAX_SQL_BYTES).decode()
     except (ValueError, zlib.error):
         raise damaged from None
     if not inflater.eof:
         raise damaged
-    return parse_ddl(sql)
+    return text

@@ -1,14 +1,16 @@
 """Shows text that may come from a user. Streamlit's own messages would read it as Markdown."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from html import escape
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
 from serdes import Cause, Design, Group
 
+_COLOURS = 4
 # Translucent, so that they suit the light theme and the dark.
 GROUP_STYLES = {
     Group.MEANT: "color: #8a8f98",
@@ -45,6 +47,34 @@ def message(kind: Literal["error", "warning", "info"], content: str | None) -> N
 def note(content: str) -> None:
     if content:
         st.html(f'<div class="note">{text(content)}</div>')
+
+
+def table(head: Iterable[str], rows: Iterable[Iterable[str]], faint: Collection[int] = ()) -> str:
+    body = "".join(
+        f'<tr class="{"faint" * (at in faint)}">{"".join(f"<td>{text(c)}</td>" for c in row)}</tr>'
+        for at, row in enumerate(rows)
+    )
+    titles = "".join(f"<th>{text(title)}</th>" for title in head)
+    return f'<table class="plain"><tr>{titles}</tr>{body}</table>'
+
+
+def record(
+    segments: Iterable[Any], names: Sequence[str], selected: int | None = None, style: str = ""
+) -> str:
+    """An explanation's segments, with each field in a colour and the selected one in `style`."""
+    spans = []
+    for segment in segments:
+        is_selected = segment.column is not None and segment.column == selected
+        if segment.column is not None:
+            classes = f"field{segment.column % _COLOURS}" + " selected" * is_selected
+            title = names[segment.column]
+        else:
+            classes, title = ("unread", "not read") if segment.unread else ("", "")
+        spans.append(
+            f'<span class="{classes}" title="{text(title)}" style="{style * is_selected}">'
+            f"{text(segment.text)}</span>"
+        )
+    return f'<div class="record">{"".join(spans) or "(a blank line)"}</div>'
 
 
 def size(count: int) -> str:

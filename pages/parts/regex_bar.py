@@ -46,6 +46,11 @@ def _widths(workspace: Workspace) -> None:
         st.popover("Widths", key="typing_widths", on_change="rerun", width="stretch"),
         st.form("widths", border=False, width=320),
     ):
-        st.text_input("Field widths, in characters", key="typed_widths", placeholder="5, 10, 3")
+        st.text_input(
+            "Field widths, in characters",
+            key="typed_widths",
+            placeholder="5, 10, 3",
+            help="They become an `input.regex` with one group for each.",
+        )
         markup.message("error", workspace.messages.get("widths"))
         st.form_submit_button("Make the regex", on_click=take, type="primary")

@@ -15,7 +15,8 @@ _NOTICES_IN_VIEW = 3
 _PATIENCE = 0.25
 
 
-def panel(workspace: Workspace) -> None:
+def panel(workspace: Workspace, *, advises: bool = True) -> None:
+    """In a lesson, findings would give the answer away, and so `advises` is off."""
     state = workspace.state
     survey = session.survey(workspace)
     done = survey.is_done(_PATIENCE)
@@ -33,7 +34,10 @@ def panel(workspace: Workspace) -> None:
                 disabled=bool(state.design.view.sql),
             )
         only_problems = st.toggle(
-            "Only rows with problems", key="only_problems", disabled=not state.files
+            "Only rows with problems",
+            key="only_problems",
+            help="Leaves out the rows in which nothing is lost or altered.",
+            disabled=not state.files,
         )
         sources.undo_button(workspace)
     # Each part has a container of its own, so that one which comes and goes does not move the
@@ -48,18 +52,15 @@ def panel(workspace: Workspace) -> None:
             markup.message(
                 "info", "The view is exported unchanged, but we cannot preview its query."
             )
-        _ignored_properties(workspace)
-        for notice in survey.report.notices[:_NOTICES_IN_VIEW]:
-            markup.message("info", notice)
-        findings.questions(workspace)
-        if survey.design.view or not state.design.view:
-            findings.panel(workspace, survey.report.findings)
+        if advises:
+            _advice(workspace, survey)
     with st.container():
         if state.files or state.design.table.serde not in SERDES:
             grid.panel(
                 replace(state, design=session.shown_design(workspace)),
                 survey,
                 only_problems=only_problems,
+                has_tools=advises,
             )
         else:
             markup.message(
@@ -67,6 +68,15 @@ def panel(workspace: Workspace) -> None:
                 "No file yet. Upload or paste one to see its rows under this table, or design "
                 "the table below without one. A reload keeps the design, but not the uploads.",
             )
+
+
+def _advice(workspace: Workspace, survey: Survey) -> None:
+    _ignored_properties(workspace)
+    for notice in survey.report.notices[:_NOTICES_IN_VIEW]:
+        markup.message("info", notice)
+    findings.questions(workspace)
+    if survey.design.view or not workspace.state.design.view:
+        findings.panel(workspace, survey.report.findings)
 
 
 def _ignored_properties(workspace: Workspace) -> None:

@@ -8,29 +8,84 @@ from typing import Any
 import streamlit as st
 
 from pages.parts import link
+from pages.parts.course import Course, lessons
 from pages.parts.samples import samples
 from pages.parts.survey import Survey
 from pages.parts.workspace import Workspace
 from serdes import Design, SerdesError
 
 _WIDGET_NUMBERS = itertools.count()
+_COOKIE = "serdes_workshop"
+_COOKIE_SECONDS = 365 * 24 * 3600
 
 
 def workspace() -> Workspace:
     """The visitor's workspace, opened from the URL at first and mirrored in it from then on."""
+    current = _workspace()
+    _mirror(_parameters(current))
+    return current
+
+
+def course() -> Course:
+    """The learner's course. The URL holds the lesson and its design, and a cookie the progress."""
+    if "course" not in st.session_state:
+        st.session_state.course = Course(lessons(), st.context.cookies.get(_COOKIE, ""))
+    current: Course = st.session_state.course
+    key = st.query_params.get("lesson")
+    if key and key != st.session_state.get("mirrored_lesson"):
+        _follow_link(current, key)
+    # A reload here must not cost the Playground its design.
+    parameters = _parameters(_workspace())
+    parameters = {} if parameters == {"sample": next(iter(samples()))} else parameters
+    st.session_state.mirrored_lesson = parameters["lesson"] = current.lesson.key
+    design = current.workspace.state.design
+    if design != current.lesson.start:
+        work = link.encode(design)
+        if len(work) + len(parameters.get("design", "")) <= link.LONGEST:
+            parameters["work"] = work
+    _mirror(parameters)
+    return current
+
+
+def save(current: Course) -> None:
+    cookie = f"{_COOKIE}={current.saved()}; path=/; max-age={_COOKIE_SECONDS}; samesite=strict"
+    st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+
+
+def _follow_link(current: Course, key: str) -> None:
+    if key not in current.lessons:
+        problem = f"This app has no lesson {key!r}. Pick one at the side."
+        current.workspace.messages["lesson"] = problem
+        return
+    current.open(key)
+    if "work" in st.query_params:
+        try:
+            current.resume(link.decode(st.query_params["work"]))
+        except SerdesError as error:
+            current.workspace.messages["lesson"] = f"The table in this link is lost. {error}"
+
+
+def _workspace() -> Workspace:
     if "workspace" not in st.session_state:
         st.session_state.workspace = _opened()
     current: Workspace = st.session_state.workspace
+    return current
+
+
+def _parameters(current: Workspace) -> dict[str, str]:
     state = current.state
     parameters = {"sample": state.sample.key} if state.sample else {}
     if not state.sample or state.design != state.sample.design:
         parameters["design"] = link.encode(state.design)
     if len(parameters.get("design", "")) > link.LONGEST:
-        parameters = {}
         current.messages["export"] = "The design is too large to survive a reload. Download it."
+        return {}
+    return parameters
+
+
+def _mirror(parameters: dict[str, str]) -> None:
     if st.query_params.to_dict() != parameters:
         st.query_params.from_dict(parameters)
-    return current
 
 
 def _opened() -> Workspace:

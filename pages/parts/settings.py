@@ -29,7 +29,8 @@ def panel(workspace: Workspace) -> None:
     st.selectbox(
         "SerDe",
         format_func=lambda name: SERDES[name].label if name in SERDES else name,
-        help="The class that turns each record into a row.",
+        help="`ROW FORMAT SERDE`, kept as `serialization.lib`: the class that turns each record "
+        "into a row.",
         **session.bound(
             "serde", draft.serde, workspace.set_serde, dict.fromkeys([*SERDES, draft.serde])
         ),
@@ -87,7 +88,8 @@ def control(workspace: Workspace, prop: Property) -> None:
         _pairs(workspace, prop, key, help_)
     else:
         _text(prop, key, help_, value, change)
-    if prop.describe and is_set:
+    # What the list offers means what it says.
+    if prop.describe and is_set and value not in prop.choices:
         markup.note(prop.describe(value))
     markup.message("error", workspace.state.errors.get(prop.key))
 

@@ -82,6 +82,7 @@ def _folder(workspace: Workspace) -> None:
             accept_multiple_files="directory",
             key=key,
             on_change=take,
+            help="Hive passes over names that start with _ or a dot, and so do we.",
             width=380,
         )
 
@@ -97,7 +98,9 @@ def _paste(workspace: Workspace) -> None:
         st.popover("Paste", key="pasting_text", on_change="rerun", width="stretch"),
         st.form("paste_text", border=False, width=480),
     ):
-        st.text_area("Lines of your file", key="pasted_text", height=200)
+        st.text_area(
+            "Lines of your file", key="pasted_text", height=200, help="They become a UTF-8 file."
+        )
         st.form_submit_button("Use these lines", on_click=take, type="primary")
 
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from serdes import FORMATS, KIT_PARTS, PRESETS, TARGETS, ReadWarning, SerdesError, codecs_for
 from serdes.advice.kit import USUAL_PARTS
-from serdes.cli import checking, commands, common, conversion, inspection, ui
+from serdes.cli import checking, commands, common, conversion, following, inspection, ui
 from serdes.pipeline.display import visible
 
 
@@ -100,6 +100,7 @@ def _parser() -> argparse.ArgumentParser:
     app = command("ui", "Serve the Playground app.", None)
     app.add_argument("--port", type=_count, metavar="N", help="default: 8501, or the next free one")
     app.add_argument("--host", metavar="H", help="the address to listen on (default: 127.0.0.1)")
+    app.add_argument("--lessons", metavar="DIR", help="a folder of your own workshop lessons")
     app.set_defaults(run=ui.serve)
 
     ddl = command("ddl", "Print the table's DDL, for Hive or another engine.", "*")
@@ -134,6 +135,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     check.add_argument("--json", action="store_true", help="print the report as JSON")
     check.set_defaults(run=checking.check)
+
+    follow = command("follow", "Follow one record from its bytes to its row, and back.", "+")
+    follow.add_argument("--line", type=_count, metavar="N", help="default: the first record")
+    follow.add_argument("--columns", type=_names, metavar="a,b", help="what a query selects")
+    follow.set_defaults(run=following.follow)
 
     fix = command("fix", "Apply fixes until none helps, and print the DDL.", "+")
     fix.set_defaults(run=checking.fix)

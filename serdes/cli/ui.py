@@ -1,5 +1,6 @@
 """`serdes ui`."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -24,5 +25,8 @@ def serve(arguments: Namespace) -> int:
         hosts = ["*"] if wildcard else [arguments.host, "localhost", "127.0.0.1"]
         options.append(f"--server.address={arguments.host}")
         options += [f"--server.allowedHosts={host}" for host in hosts]
+    if arguments.lessons is not None:
+        serdes.load_lessons(arguments.lessons)  # A faulty lesson is told now, and not to the room.
+        os.environ["SERDES_LESSONS"] = str(Path(arguments.lessons).resolve())
     cli.main(["run", str(app), *options], prog_name="serdes ui", standalone_mode=False)
     return 0

@@ -146,6 +146,7 @@ class LazySimpleSerDe(SerDe):
         *(TIMESTAMP_FORMATS, TAKES_REST, NESTING_24, NESTING_154),
     )
     keeps_bytes = True
+    unselected = "not parsed"
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)

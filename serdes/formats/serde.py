@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,7 @@ from serdes.values.encoding import ENCODING, REPLACEMENT, codec_for, encode, tra
 from serdes.values.rule import Cells
 
 Span = tuple[int, int]
+Unselected = Literal["parsed", "not parsed", "not read"]
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,8 @@ class SerDe(ABC):
     reads_types: ClassVar[bool] = True
     # Whether values find their columns by name, and not by position.
     by_name: ClassVar[bool] = False
+    # What Hive's class does with the columns that a query leaves out.
+    unselected: ClassVar[Unselected] = "parsed"
     # What its tables can be stored as, with the usual first.
     containers: ClassVar[tuple[str, ...]] = (TEXTFILE, SEQUENCEFILE)
 

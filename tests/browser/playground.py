@@ -38,7 +38,7 @@ class Playground:
         self.ddl = page.get_by_test_id("stCode")
         self.headline = page.locator(".headline")
         self.detail = page.locator(".detail")
-        expect(self.ddl).to_contain_text("CREATE", timeout=60_000)
+        expect(self.ddl.first).to_contain_text("CREATE", timeout=60_000)
 
     def settle(self):
         self.page.wait_for_timeout(400)

@@ -11,7 +11,7 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 @contextlib.contextmanager
-def serving(command, folder, python_path=CHECKOUT):
+def serving(command, folder, python_path=CHECKOUT, options=()):
     """Runs in `folder`, away from the checkout's own settings."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -19,7 +19,7 @@ def serving(command, folder, python_path=CHECKOUT):
     log = folder / "server.log"
     with log.open("w") as output:
         server = subprocess.Popen(
-            [*command, "ui", "--port", str(port)],
+            [*command, "ui", "--port", str(port), *options],
             cwd=folder,
             env=environment,
             stdout=output,

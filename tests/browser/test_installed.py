@@ -10,7 +10,7 @@ import pytest
 
 from pages.parts.samples import samples
 from tests.browser.server import CHECKOUT, serving
-from tests.helpers import save_example_plugin
+from tests.helpers import save_examples
 
 pytestmark = pytest.mark.browser
 
@@ -49,7 +49,7 @@ def test_serdes_ui_serves_the_app_with_its_samples(source, tmp_path, open_app, e
 
 
 def test_a_plugin_from_its_own_wheel_shows_up_with_its_controls(tmp_path, open_app, expect):
-    save_example_plugin(tmp_path)
+    save_examples("writing-a-serde.md", tmp_path)
     pip("wheel", "--no-deps", "--wheel-dir", tmp_path, tmp_path)
     pip("install", "--target", tmp_path / "site", next(tmp_path.glob("*.whl")))
     python_path = os.pathsep.join([str(tmp_path / "site"), str(CHECKOUT)])

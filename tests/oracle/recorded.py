@@ -3,18 +3,21 @@
 A case has a name, DDL, files and Hive's answer. To add one, write the first three and record.
 A file is a list of lines, in which \\udcXX stands for a byte that is not UTF-8, or base64 if it
 is compressed or binary. A case may have rows to write. One on which we knowingly differ from Hive
-names its departure.
+names its departure. The workshop's lessons are taken from their folders.
 """
 
 import base64
 import functools
 import json
 import re
+import sys
 from pathlib import Path
 
+from serdes import SERDES
 from serdes.model.table import TEXTFILE
 from serdes.storage.codecs import codec_of
 from serdes.storage.containers import container_starting
+from tests.advice.lessons import LESSONS
 from tests.oracle.client import Hive
 from tests.oracle.compare import runnable
 
@@ -107,5 +110,13 @@ def _one_line(value):
 
 if __name__ == "__main__":
     with Hive() as live:
-        for each in topics():
+        save("lessons", [])
+        for lesson in LESSONS.values():
+            files = {file.name: file.content for file in lesson.files}
+            for state, sql in (("start", lesson.start_sql), ("solution", lesson.solution_sql)):
+                # A class that we lack is the one thing in them that we knowingly do not read.
+                is_known = getattr(lesson, state).table.serde in SERDES
+                more = {} if is_known else {"departure": "declined by name"}
+                add(live, "lessons", f"{lesson.key}, {state}", sql, files, **more)
+        for each in sys.argv[1:] or topics():
             save(each, [case | {"hive": ask(live, case)} for case in load(each)])

@@ -8,6 +8,7 @@ import pytest
 from pages.parts.samples import samples
 from serdes import (
     FORMATS,
+    SERDES,
     WRITTEN_CODECS,
     Cause,
     File,
@@ -20,9 +21,10 @@ from serdes import (
     write,
 )
 from serdes.ddl.reserved import RESERVED
+from serdes.model.table import LAZY_SIMPLE
 from serdes.storage.codecs import CODECS, Blocks
 from tests.advice import reported
-from tests.helpers import stored
+from tests.helpers import HIVE_JSON, REGEX, stored
 from tests.oracle import recorded
 from tests.oracle.compare import RELIABLE_CAUSES, judge
 from tests.oracle.generated import run_stored
@@ -159,3 +161,21 @@ def test_hive_returns_the_wanted_rows_after_the_offered_fixes(hive, name):
     file, design = reported.mended(name)
     answer = hive.ask(to_ddl(design), {file.name: file.content})
     assert reported.as_texts(answer["rows"]) == reported.wanted_rows(name)
+
+
+@pytest.mark.parametrize(
+    ("serde", "line", "column"),
+    [
+        (LAZY_SIMPLE, b"1\x019\x02x\n", "UNIONTYPE<INT>"),
+        (HIVE_JSON, b'{"a": 1, "b": "x"}\n', "DATE"),
+        (REGEX, b"1x\n", "BINARY"),
+    ],
+)
+def test_only_a_lazy_serde_passes_over_a_bad_field_that_is_not_selected(hive, serde, line, column):
+    ddl = (
+        f"CREATE EXTERNAL TABLE t (a INT, b {column}) ROW FORMAT SERDE '{serde}' "
+        "WITH SERDEPROPERTIES ('input.regex' = '(.)(.)')"
+    )
+    assert "fails" in hive.ask(ddl, {"f": line})["rows"][0]
+    gets_through = hive.ask(ddl, {"f": line}, "SELECT a FROM t")["rows"] == [[1]]
+    assert gets_through == (SERDES[serde].unselected == "not parsed")

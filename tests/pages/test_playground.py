@@ -2,19 +2,12 @@
 
 import pyarrow as pa
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from pages.parts import link
 from pages.parts.markup import GROUP_STYLES
 from pages.parts.samples import samples
 from serdes import FILE_PROPERTIES, SERDES, Group, parse_ddl
-
-
-def opened(**query):
-    page = AppTest.from_string("import app; app.main()", default_timeout=60)
-    page.query_params.update(query)
-    assert not page.run().exception
-    return page
+from tests.pages.app import opened
 
 
 def box(page, label):
@@ -28,6 +21,18 @@ def test_each_sample_shows_rows_and_a_control_for_every_property(sample):
     for_lines = FILE_PROPERTIES * (sample.design.table.stored_as == "TEXTFILE")
     for prop in (*SERDES[sample.design.table.serde].properties, *for_lines):
         assert page.session_state.widget_keys[f"property.{prop.key}"] in page.session_state
+
+
+@pytest.mark.parametrize(
+    ("name", "sample"),
+    [(None, "orders"), (None, "access-log"), ("ddl", "trips"), ("files", "trips")],
+)
+def test_every_labelled_control_has_a_line_of_help(name, sample):
+    page = opened(name, sample=sample, design=link.encode(samples()[sample].design))
+    kinds = "checkbox toggle text_input text_area number_input selectbox multiselect file_uploader"
+    controls = [each.proto for kind in kinds.split() for each in page.get(kind)]
+    assert len(controls) >= 8
+    assert [c.label for c in controls if not c.help and not c.label_visibility.value] == []
 
 
 def test_meant_nulls_are_grey_and_lost_ones_red():

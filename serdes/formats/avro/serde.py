@@ -51,6 +51,7 @@ class AvroSerDe(StoredSerDe):
     summary = "Fields are matched by exact name. A number can widen; other types must be the same."
     properties = (LITERAL, CODEC, BLOCK_SIZE)
     containers = ("AVRO",)
+    unselected = "parsed"
     file_type = AvroFile
     codec, group_size = CODEC, BLOCK_SIZE
 

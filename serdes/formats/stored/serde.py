@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, ClassVar, Protocol
 import numpy as np
 import pyarrow as pa
 
-from serdes.formats.serde import Rows, SerDe
+from serdes.formats.serde import Rows, SerDe, Unselected
 from serdes.formats.stored.readers import Field, absent, read_fields, unread_values
 from serdes.model.cause import Cause
 from serdes.model.errors import DesignError
@@ -41,6 +41,7 @@ class StoredFile(Protocol):
 class StoredSerDe(SerDe):
     """A subclass opens its files, and says which stored column each of the table's reads."""
 
+    unselected: ClassVar[Unselected] = "not read"
     file_type: ClassVar[type[StoredFile]]
     # Whether a file of no bytes has no rows. Otherwise Hive fails on it.
     takes_empty_files: ClassVar[bool] = True

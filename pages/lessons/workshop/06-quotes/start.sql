@@ -1,0 +1,3 @@
+CREATE EXTERNAL TABLE parts (id INT, name STRING, qty INT, price DECIMAL(6,2))
+ROW FORMAT DELIMITED FIELDS TERMINATED BY ','
+TBLPROPERTIES ('skip.header.line.count' = '1');

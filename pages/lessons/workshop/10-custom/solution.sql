@@ -1,0 +1,6 @@
+CREATE EXTERNAL TABLE jobs (job STRING, state STRING, ms STRING)
+ROW FORMAT SERDE 'serdeplayground.KeyValueSerDe';
+
+CREATE VIEW jobs_typed AS
+SELECT job, state, CAST(ms AS INT) AS ms
+FROM jobs;

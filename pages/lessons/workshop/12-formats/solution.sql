@@ -1,0 +1,2 @@
+CREATE EXTERNAL TABLE shipments (id BIGINT, day DATE, port STRING, cargo STRING, tonnes DECIMAL(7,1))
+STORED AS ORC;

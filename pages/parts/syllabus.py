@@ -1,0 +1,28 @@
+"""The list of lessons, and how many are done."""
+
+from typing import Any
+
+import streamlit as st
+
+from pages.parts import session
+from pages.parts.course import Course
+
+
+def panel(course: Course, *, in_full: bool) -> None:
+    keys = list(course.lessons)
+    done = sum(map(course.is_done, keys))
+    titles = {
+        key: f"{number} · {course.lessons[key].title}" + " ✓" * course.is_done(key)
+        for number, key in enumerate(keys, 1)
+    }
+    widget: Any = st.radio if in_full else st.selectbox
+    widget(
+        f"Lessons: {done} of {len(keys)} done",
+        format_func=titles.__getitem__,
+        help="Take them in any order. This browser remembers which are done.",
+        # A widget knows its choice by the label, so a new tick needs a new widget.
+        **session.bound(f"lesson.{in_full}.{done}", course.lesson.key, course.open, keys),
+    )
+    if in_full and done:
+        with st.popover("Start the workshop again", type="tertiary"):
+            st.button("Forget my progress", on_click=course.start_again)

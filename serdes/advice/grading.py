@@ -1,0 +1,115 @@
+"""Tells whether a design gives the wanted rows, and where it first does not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from serdes.model.cause import FIRST_FAILURE, Cause
+from serdes.model.errors import InputError
+from serdes.model.table import Design
+from serdes.model.types import (
+    INTEGER_BITS,
+    ArrayType,
+    CharType,
+    DecimalType,
+    HiveType,
+    MapType,
+    Primitive,
+    StructType,
+    UnionType,
+    children,
+)
+from serdes.pipeline.display import value_text
+from serdes.pipeline.scan import Scan
+from serdes.storage.files import File
+from serdes.values.output import exact_values, to_text
+
+_NUMBER = "a number"
+_NESTED = {ArrayType: "an array", MapType: "a map", StructType: "a struct", UnionType: "a union"}
+
+
+@dataclass(frozen=True)
+class Result:
+    """What SELECT * returns, column by column, with the place of each row."""
+
+    names: list[str]
+    types: list[HiveType]
+    columns: list[list[Any]]
+    places: list[str]
+
+    @classmethod
+    def of(cls, files: Sequence[File], design: Design) -> "Result":
+        """Raises one of our errors where Hive would not run the query to its end."""
+        if design.view and design.view.sql:
+            raise InputError("We cannot run this view's query. Use casts, as Typed view does.")
+        scan = Scan(files, design)
+        result = cls(scan.names, scan.types, [[] for _ in scan.names], [])
+        for batch in scan.batches():
+            worst, returned = batch.worst_causes(), batch.returned()
+            for at in np.flatnonzero(worst >= FIRST_FAILURE).tolist():
+                place, cause = batch.records.place(at), Cause(worst[at])
+                raise InputError(f"Hive aborts the query at {place}: {cause.label}.")
+            result.places.extend(map(batch.records.place, np.flatnonzero(returned).tolist()))
+            for column, cells in zip(result.columns, batch.rows.columns, strict=True):
+                column += exact_values(cells.filter(returned).values, cells.type)
+        return result
+
+
+def difference(got: Result, wanted: Result) -> str | None:
+    """Types need only be of one kind, so INT is as good as BIGINT. Names may differ."""
+    for noun, ours, theirs in (
+        ("row", got.places, wanted.places),
+        ("column", got.names, wanted.names),
+    ):
+        if len(ours) != len(theirs):
+            counted = f"{len(ours):,} {noun}{'s' * (len(ours) != 1)}"
+            return f"Hive returns {counted}, and {len(theirs):,} are wanted."
+    by_name = set(got.names) == set(wanted.names)
+    order = [got.names.index(name) if by_name else at for at, name in enumerate(wanted.names)]
+    for goal, at in enumerate(order):
+        if _kind(got.types[at]) != _kind(wanted.types[goal]):
+            return f"{got.names[at]} is {got.types[at]}, and should be {_kind(wanted.types[goal])}."
+    for row, place in enumerate(got.places):
+        for goal, at in enumerate(order):
+            both = (
+                (got.columns[at][row], got.types[at]),
+                (wanted.columns[goal][row], wanted.types[goal]),
+            )
+            if _comparable(*both[0]) != _comparable(*both[1]):
+                found, right = (value_text(*each, nested=True) for each in both)
+                return f"In {place}, {got.names[at]} is {found}, and should be {right}."
+    return None
+
+
+def _kind(type_: HiveType) -> str:
+    if parts := children(type_):
+        return f"{_NESTED[type(type_)]} of ({', '.join(map(_kind, parts))})"
+    if isinstance(type_, CharType) or type_ is Primitive.STRING:
+        return "text"
+    is_float = type_ in (Primitive.FLOAT, Primitive.DOUBLE)
+    return (
+        _NUMBER
+        if is_float or type_ in INTEGER_BITS or isinstance(type_, DecimalType)
+        else (f"a {type_}")
+    )
+
+
+def _comparable(value: Any, type_: HiveType) -> Any:
+    if value is None:
+        return None
+    match type_:
+        case ArrayType(element):
+            return tuple(_comparable(item, element) for item in value)
+        case MapType(key, item):
+            return frozenset((_comparable(k, key), _comparable(v, item)) for k, v in value)
+        case StructType():
+            return tuple(map(_comparable, value, children(type_)))
+        case UnionType(options):
+            return value[0], _comparable(value[1], options[value[0]])
+    # NaN alone is not equal to itself.
+    return (
+        Decimal(to_text(value, type_)) if _kind(type_) == _NUMBER and value == value else str(value)
+    )
