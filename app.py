@@ -4,6 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from pages.parts import housekeeping
+
 PAGES = Path(__file__).parent / "pages"
 
 
@@ -26,4 +28,4 @@ def main() -> None:
 
 
 # With a plain script, a deep link on a fresh server would skip this file.
-app = st.App(main)
+app = st.App(main, lifespan=housekeeping.lifespan)

@@ -11,10 +11,12 @@ with st.sidebar:
     sources.panel(workspace)
     settings.panel(workspace)
 
-results.panel(workspace)
+later = results.panel(workspace)
 
 left, right = st.columns([7, 5], gap="medium")
 with left:
-    columns.panel(workspace)
+    columns.panel(workspace, later)
 with right:
     export.panel(workspace)
+
+later.draw()

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pages.parts import markup, session
+from pages.parts.later import Later
 from pages.parts.workspace import Workspace
 from serdes import SERDES, Group, Report
 
@@ -13,12 +14,9 @@ _PER_PAGE = 15
 _HEADINGS = (
     ("Name", "`columns`: Hive lower-cases it. JSON, ORC, Parquet and Avro match values by name."),
     ("Type", "`columns.types`: any Hive type, such as `DECIMAL(12,2)` or `ARRAY<STRING>`."),
-    ("", None),
     ("Comment", "`columns.comments`: shown by DESCRIBE. It changes no row."),
     ("Lost", "The share of rows in which this column has its gravest kind of problem."),
-    ("", None),
 )
-_WIDTHS = (4.5, 6, 1, 4, 3.4, 0.8)
 _TYPES = (
     "STRING INT BIGINT DOUBLE DECIMAL(12,2) BOOLEAN DATE TIMESTAMP TINYINT SMALLINT FLOAT "
     "VARCHAR(50) CHAR(2) BINARY ARRAY<STRING> MAP<STRING,STRING> STRUCT<f1:INT,f2:DATE> "
@@ -26,7 +24,7 @@ _TYPES = (
 ).split()
 
 
-def panel(workspace: Workspace) -> None:
+def panel(workspace: Workspace, later: Later) -> None:
     state = workspace.state
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader("Columns", anchor=False)
@@ -47,14 +45,13 @@ def panel(workspace: Workspace) -> None:
             markup.message(
                 "warning", "This SerDe ignores types: Hive returns every column as STRING."
             )
-    for place, (title, help_) in zip(st.columns(_WIDTHS, gap="xxsmall"), _HEADINGS, strict=True):
-        place.caption(title, help=help_)
+    with st.container(horizontal=True, wrap=False, gap="xxsmall", key="column_titles"):
+        for title, help_ in _HEADINGS:
+            st.caption(title, help=help_)
     pages = _pages(workspace)
     start = (min(st.session_state.get("column_page", 1), pages) - 1) * _PER_PAGE
-    report = session.survey(workspace).report
     for position in range(start, min(start + _PER_PAGE, len(state.draft.columns))):
-        with st.container():
-            _row(workspace, position, report)
+        _row(workspace, position, later)
     if folders := ", ".join(f"{c.name} {c.type}" for c in state.draft.partition_columns):
         markup.note(f"Partitioned by {folders}. Edit that as SQL, on the DDL page.")
     if pages > 1:
@@ -70,30 +67,41 @@ def _add(workspace: Workspace) -> None:
     st.session_state.column_page = _pages(workspace)
 
 
-def _row(workspace: Workspace, position: int, report: Report) -> None:
+def _row(workspace: Workspace, position: int, later: Later) -> None:
     columns = workspace.state.draft.columns
     key, number = f"column.{position}", position + 1
-    name, type_, menu, comment, lost, remove = st.columns(
-        _WIDTHS, gap="xxsmall", vertical_alignment="center"
+    # The style sheet sets the widths. st.columns would nearly double the elements to send.
+    row = st.container(
+        horizontal=True,
+        wrap=False,
+        gap="xxsmall",
+        vertical_alignment="center",
+        key=f"row.{position}",
     )
-    for place, part in ((name, "name"), (type_, "type"), (comment, "comment")):
+
+    def box(part: str) -> None:
         edit = partial(workspace.edit_column, position, part)
-        place.text_input(
+        row.text_input(
             f"{part.title()} of column {number}",
             label_visibility="collapsed",
             # A longer pause for types, so that a half-typed one is not called wrong.
             live="900ms" if part == "type" else True,
             **session.bound(f"{key}.{part}", getattr(columns[position], part), edit),
         )
-    menu.menu_button(
+
+    box("name")
+    box("type")
+    row.menu_button(
         f"Types for column {number}",
         _TYPES,
         key=f"{key}.menu",
         type="tertiary",
         on_click=lambda: workspace.edit_column(position, "type", st.session_state[f"{key}.menu"]),
     )
-    lost.html(_share(report, columns[position].name.strip().lower()))
-    remove.button(
+    box("comment")
+    title = columns[position].name.strip().lower()
+    later.with_the_count(lambda: st.html(_share(later.survey.report, title)), row.container())
+    row.button(
         "✕",
         key=f"{key}.remove.{len(columns)}",
         type="tertiary",

@@ -6,6 +6,7 @@ import streamlit as st
 
 import serdes
 from pages.parts import markup, picture
+from pages.parts.isolation import LONG_SECONDS, isolated
 from pages.parts.workspace import State
 from serdes import Comparison, SerdesError
 
@@ -17,7 +18,13 @@ def panel(state: State) -> None:
     if st.button("Compare formats", type="primary"):
         bar = st.progress(0.0, "Writing and reading")
         try:
-            found = serdes.compare_formats(state.files, state.design, on_progress=bar.progress)
+            found = isolated(
+                serdes.compare_formats,
+                state.files,
+                state.design,
+                seconds=LONG_SECONDS,
+                on_progress=bar.progress,
+            )
             st.session_state.comparison = (state, found)
         except SerdesError as error:
             markup.message("error", str(error))

@@ -1,14 +1,15 @@
 """Writes the previewed rows in another format, and says first what that would lose."""
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 import serdes
-from pages.parts import markup
+from pages.parts import jobs, markup, spool
+from pages.parts.isolation import LONG_SECONDS, isolated
 from pages.parts.workspace import State
 from serdes import FORMATS, WRITTEN_CODECS, Design, File, SerdesError, Written
 
@@ -63,7 +64,7 @@ def codec_help(to: str) -> str:
 
 
 def _choices(state: State) -> dict[str, Any]:
-    """The arguments of `serdes.converted`."""
+    """The arguments of `serdes.converted`, and one of `serdes.write`."""
     formats, table = dict(FORMATS), state.design.table
     if table.stored_as == "TEXTFILE":
         formats[_OWN] = "Through its own SerDe, with the bytes that an INSERT would write"
@@ -101,6 +102,13 @@ def _choices(state: State) -> dict[str, Any]:
             help=f"`{to}.bloom.filter.columns`: they let a test for equality skip rows. Choose "
             "columns with many values.",
         )
+    if to in ("csv", "tsv"):
+        choices["for_spreadsheet"] = st.checkbox(
+            "For a spreadsheet: text such as =1+1 gets a ' before it",
+            to == "csv",
+            help="A spreadsheet would run such text as a formula. Hive would keep the ', so turn "
+            "this off for a file that is to be a table.",
+        )
     if to == "parquet":
         choices["nanoseconds"] = st.checkbox(
             "Keep nanoseconds",
@@ -111,19 +119,20 @@ def _choices(state: State) -> dict[str, Any]:
 
 
 def _write(state: State, choices: dict[str, Any], show: Callable[[float], object]) -> _Result:
-    to, codec, out = choices["to"], choices["codec"], io.BytesIO()
-    target = state.design if to == _OWN else serdes.converted(state.design, **choices)
-    written = serdes.write(
-        serdes.read(state.files, state.design),
-        target,
-        out,
-        codec=codec,
-        allow_loss=True,
-        on_progress=lambda so_far: show(so_far.share_read),
-    )
+    to, codec, settings = choices["to"], choices["codec"], dict(choices)
+    for_spreadsheet = settings.pop("for_spreadsheet", False)
+    target = state.design if to == _OWN else serdes.converted(state.design, **settings)
     suffix = ".txt" if to in ("text", _OWN) else f".{to}"
     suffix += "" if to in _GROUPS else WRITTEN_CODECS.get(codec, "")
-    file = File(markup.file_name(state.design, suffix), out.getvalue())
+    file = spool.spooled(markup.file_name(state.design, suffix))
+    written = isolated(
+        jobs.convert,
+        *(state.files, state.design, target, file.content),
+        seconds=LONG_SECONDS,
+        on_progress=show,
+        codec=codec,
+        for_spreadsheet=for_spreadsheet,
+    )
     return _Result(state, choices, file, target, written)
 
 
@@ -140,13 +149,11 @@ def _show(result: _Result, on_open: Opener | None) -> None:
         for message in (*written.losses, *written.notices):
             markup.message("warning", str(message))
     ddl = serdes.to_ddl(result.target)
-    assert isinstance(file.content, bytes)
     with st.container(horizontal=True):
-        for label, data, name in (
-            ("Save it with these losses" if lost else "Save the file", file.content, file.name),
-            ("Save its DDL", ddl.encode(), markup.file_name(result.target, ".sql")),
-        ):
-            st.download_button(label, data, name, icon=":material/download:", on_click="ignore")
+        save = partial(st.download_button, icon=":material/download:", on_click="ignore")
+        label = "Save it with these losses" if lost else "Save the file"
+        save(label, partial(spool.content_of, file), file.name)
+        save("Save its DDL", ddl, markup.file_name(result.target, ".sql"))
         if on_open:
             st.button(
                 "Open it here",

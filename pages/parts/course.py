@@ -10,6 +10,7 @@ from pathlib import Path
 
 import serdes
 from pages.parts import link
+from pages.parts.isolation import isolated
 from pages.parts.samples import Sample
 from pages.parts.workspace import Workspace
 from serdes import Design, Lesson, SerdesError
@@ -66,13 +67,34 @@ class Course:
     def take_hint(self) -> None:
         self.progress.hints = min(self.progress.hints + 1, len(self.lesson.hints))
 
+    def use_sql(self, sql: str) -> str | None:
+        """Returns why it is not taken. The Playground would mend some of that by itself."""
+        try:
+            script = isolated(serdes.parse_script, sql)
+        except SerdesError as error:
+            return str(error)
+        # A design does not remember what came after its MSCK, and would be graded too kindly.
+        late = [warning for warning in script.warnings if "MSCK" in warning]
+        for problem in (*script.errors, *script.slips, *script.left_out, *late):
+            return str(problem)
+        self.workspace.import_ddl(sql)
+        return None
+
     def check(self) -> str | None:
         """What is still wrong. A lesson that has once passed stays done."""
         design = self.workspace.state.design
+        if self.workspace.state.errors:
+            return "A control holds an error."
         if self._verdict[0] is not design:
-            self._verdict = (design, self.lesson.difference(design))
+            self._verdict = (design, self._difference(design))
         self.progress.done |= self._verdict[1] is None
         return self._verdict[1]
+
+    def _difference(self, design: Design) -> str | None:
+        try:
+            return isolated(self.lesson.difference, design)
+        except SerdesError as error:
+            return str(error)
 
     def is_done(self, key: str) -> bool:
         return self._progress.get(key, Progress()).done

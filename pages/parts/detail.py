@@ -3,17 +3,21 @@
 import streamlit as st
 
 import serdes
-from pages.parts import markup
-from serdes import Design, Preview, SerdesError
+from pages.parts import markup, session
+from pages.parts.jobs import Page
+from serdes import Design, SerdesError
 
 
-def panel(design: Design, page: Preview, selected: tuple[int, int] | None) -> None:
-    position, column = selected or first_problem(page)
-    row = page.rows[position]
-    try:
-        explanation = serdes.explain(design, row, column)
-    except SerdesError as error:
-        markup.message("error", str(error))
+def panel(design: Design, page: Page, selected: tuple[int, int] | None) -> None:
+    (position, column), names = selected or page.first, page.preview.names
+    row, explanation = page.preview.rows[position], page.explanation
+    if selected:
+        try:
+            explanation = session.remembered("cell", serdes.explain, design, row, column)
+        except SerdesError as error:
+            explanation = str(error)
+    if isinstance(explanation, str):
+        markup.message("error", explanation)
         return
     cause = explanation.cause
     chip = markup.chip(cause.group, cause.group.value) if cause.is_problem else ""
@@ -21,15 +25,7 @@ def panel(design: Design, page: Preview, selected: tuple[int, int] | None) -> No
     unit = "Line" if design.table.stored_as == "TEXTFILE" else "Row"
     style = markup.style_of(cause) if cause.is_problem else ""
     st.html(
-        f'<div class="detail"><p><b>{unit} {row.line:,}, {markup.text(page.names[column])}</b> '
-        f"{chip}{hint}</p>{markup.record(explanation.segments, page.names, column, style)}"
+        f'<div class="detail"><p><b>{unit} {row.line:,}, {markup.text(names[column])}</b> '
+        f"{chip}{hint}</p>{markup.record(explanation.segments, names, column, style)}"
         f"<p>{markup.text(explanation.sentence)}</p></div>"
     )
-
-
-def first_problem(page: Preview) -> tuple[int, int]:
-    for position, row in enumerate(page.rows):
-        causes = [cell.cause for cell in row.cells]
-        if max(row.cause, *causes).is_problem:
-            return position, causes.index(max(causes))
-    return 0, 0

@@ -3,14 +3,15 @@
 import streamlit as st
 
 import serdes
-from pages.parts import columns, export, markup, results, session
+from pages.parts import columns, export, markup, results
 from pages.parts.course import Course
+from pages.parts.later import Later
 from pages.parts.workspace import Workspace
 
 _WANTED_ROWS = 12
 
 
-def panel(course: Course) -> None:
+def panel(course: Course) -> Later:
     lesson, workspace, wrong = course.lesson, course.workspace, course.check()
     with st.container(border=True, key="task"):
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", wrap=False):
@@ -18,17 +19,19 @@ def panel(course: Course) -> None:
             _help(course, is_solved=not wrong)
         with st.container():
             if wrong:
-                markup.message("warning", f"Not yet. {wrong}")
+                again = " (You have solved this lesson before.)" * course.progress.done
+                markup.message("warning", f"Not yet. {wrong}{again}")
                 for number, hint in enumerate(lesson.hints[: course.progress.hints], 1):
                     st.markdown(f"**Hint {number}.** {hint}")
             else:
                 _solved(course)
-    results.panel(workspace, advises=False)
+    later = results.panel(workspace, advises=False)
     left, right = st.columns([7, 5], gap="medium")
     with left:
-        columns.panel(workspace)
+        columns.panel(workspace, later)
     with right:
         _ddl(course, workspace)
+    return later
 
 
 def _help(course: Course, *, is_solved: bool) -> None:
@@ -57,7 +60,7 @@ def _help(course: Course, *, is_solved: bool) -> None:
 
 def _solved(course: Course) -> None:
     following = course.next_lesson(after=course.lesson.key)
-    end = "" if following else " That was the last lesson: now try the Playground on your own file."
+    end = "" if following else " All lessons are done: now try the Playground on your own file."
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.success(f"**Solved.** {course.lesson.takeaway}{end}")
         if following:
@@ -65,22 +68,11 @@ def _solved(course: Course) -> None:
 
 
 def _ddl(course: Course, workspace: Workspace) -> None:
-    def take() -> None:
-        workspace.import_ddl(session.entered("lesson_sql"))
-        st.session_state.editing_sql = "import" in workspace.messages
-
     ddl = serdes.to_ddl(workspace.state.design)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader("DDL", anchor=False)
-        with st.popover("Edit as SQL", key="editing_sql", on_change="rerun"):
-            typed = session.entered("lesson_sql") if "import" in workspace.messages else ddl
-            with st.form("lesson_sql", border=False, width=560):
-                key = session.bound("lesson_sql", typed, lambda _: None)["key"]
-                st.text_area(
-                    "The table's SQL", typed, height=280, key=key, help="Hive SQL, with any view."
-                )
-                markup.message("error", workspace.messages.get("import"))
-                st.form_submit_button("Use this table", on_click=take, type="primary")
+        if st.button("Edit as SQL"):
+            _edit(course, ddl)
         st.button(
             "Start over",
             help="Brings back the broken table.",
@@ -88,3 +80,14 @@ def _ddl(course: Course, workspace: Workspace) -> None:
             args=(course.lesson.start_sql,),
         )
     export.code(ddl)
+
+
+@st.dialog("Edit as SQL", width="medium")
+def _edit(course: Course, ddl: str) -> None:
+    with st.container(key="script"):
+        sql = st.text_area("The table's SQL", ddl, height=360, help="Hive SQL, with any view.")
+    if st.button("Use this table", type="primary"):
+        if problem := course.use_sql(sql):
+            markup.message("error", problem)
+        else:
+            st.rerun()

@@ -1,10 +1,11 @@
 """The findings with their tried fixes, and what detection has to ask."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import streamlit as st
 
-from pages.parts import markup
+from pages.parts import markup, session
+from pages.parts.survey import Survey
 from pages.parts.workspace import Origin, Workspace
 from serdes import Finding, Fix
 
@@ -24,18 +25,24 @@ def questions(workspace: Workspace) -> None:
                 st.button(meaning, on_click=workspace.answer, args=(question.key, answer))
 
 
-def panel(workspace: Workspace, findings: Sequence[Finding]) -> None:
+def panel(workspace: Workspace, survey: Survey) -> None:
+    def apply(fix: Fix) -> None:
+        # The findings stay on show until the next ones come, but were tried on their own design.
+        if session.survey(workspace) is survey:
+            workspace.apply(fix)
+
+    findings = survey.report.findings
     shown = _IN_VIEW + (len(findings) == _IN_VIEW + 1)
     with st.container(key="findings", gap=None):
         for number, finding in enumerate(findings[:shown]):
-            _finding(workspace, finding, number)
+            _finding(finding, number, apply)
         if rest := findings[shown:_AT_MOST]:
             with st.expander(f"{len(rest)} more findings"):
                 for number, finding in enumerate(rest, shown):
-                    _finding(workspace, finding, number)
+                    _finding(finding, number, apply)
 
 
-def _finding(workspace: Workspace, finding: Finding, number: int) -> None:
+def _finding(finding: Finding, number: int, apply: Callable[[Fix], None]) -> None:
     examples = "".join(
         f'<div><span class="where">{markup.text(each.file)}:{each.line}</span> '
         f'<span class="example">{markup.text(each.text)}</span></div>'
@@ -58,7 +65,8 @@ def _finding(workspace: Workspace, finding: Finding, number: int) -> None:
             st.button(
                 _action(finding, fix),
                 key=f"fix.{number}.{at}",
-                on_click=workspace.apply,
+                help="We tried this on your file. The numbers: rows harmed before, and after.",
+                on_click=apply,
                 args=(fix,),
             )
 

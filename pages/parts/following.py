@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 import serdes
-from pages.parts import markup
+from pages.parts import markup, session
 from pages.parts.workspace import State
 from serdes import Design, File, Journey, PreviewRow, SerdesError
 
@@ -22,7 +22,9 @@ def dialog(state: State, row: PreviewRow) -> None:
 
 def picker(state: State) -> None:
     try:
-        rows = serdes.preview(state.files, state.design.landing, range(20)).rows
+        rows = session.remembered(
+            "records", serdes.preview, state.files, state.design.landing, range(20)
+        ).rows
     except SerdesError as error:
         markup.message("error", str(error))
         return
@@ -52,7 +54,7 @@ def _panel(file: File, design: Design, line: int, controls: Any = st) -> None:
         help="The columns that a query asks for.",
     )
     try:
-        journey = serdes.follow(file, design, line, selected)
+        journey = session.remembered("journey", serdes.follow, file, design, line, selected)
     except SerdesError as error:
         markup.message("error", str(error))
         return
@@ -78,7 +80,8 @@ def _bytes(journey: Journey) -> str:
 
 
 def _record(journey: Journey) -> str:
-    return markup.record(journey.segments, [field.name for field in journey.fields])
+    text = "".join(segment.text for segment in journey.segments)
+    return f'<div class="record">{markup.text(text) or "(a blank line)"}</div>'
 
 
 def _fields(journey: Journey) -> str:
@@ -89,7 +92,11 @@ def _fields(journey: Journey) -> str:
     ]
     faint = {at for at, field in enumerate(fields) if field.state != "parsed"}
     more = len(journey.fields) - len(fields)
-    table = markup.table(("Column", "Offsets", "Field", ""), rows, faint)
+    if any(field.span for field in fields):
+        table = markup.record(journey.segments, [field.name for field in journey.fields])
+        table += markup.table(("Column", "Offsets", "Field", ""), rows, faint)
+    else:
+        table = markup.table(("Column", ""), [[f.name, f.state] for f in fields], faint)
     return table + f"<p>And {more:,} more. Select a column to see it.</p>" * bool(more)
 
 

@@ -1,59 +1,71 @@
 """One page of rows. The grid gets text only, because it would round numbers and hide NULLs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
+from pandas.io.formats.style import Styler
 
-import serdes
-from pages.parts import convert, detail, following, markup
+from pages.parts import convert, detail, following, jobs, markup, session
+from pages.parts.isolation import LONG_SECONDS, isolated
+from pages.parts.later import Later
 from pages.parts.survey import Survey
 from pages.parts.workspace import State
-from serdes import Group, Preview, PreviewRow, SerdesError
+from serdes import Group, Preview, PreviewRow, Report, SerdesError
 
 _ROWS_PER_PAGE = 100
 _CELLS_PER_PAGE = 4000
+_PATIENCE = 0.5
 _ROW_HEIGHT = 28
 _ROWS_IN_VIEW = 11
 _PIXELS_PER_CHARACTER = 6.7
-_WIDEST = 440
+_WIDEST = (440, 300, 220, 180, 150, 125)
+# Its width in a window of 1,280 pixels.
+_NARROW_GRID = 890
 
 
-def panel(state: State, survey: Survey, *, only_problems: bool, has_tools: bool) -> None:
-    report = survey.report
+def panel(state: State, later: Later, *, only_problems: bool, has_tools: bool) -> None:
+    survey, view = later.survey, f"{id(state.files)}.{only_problems}"
     size = max(5, min(_ROWS_PER_PAGE, _CELLS_PER_PAGE // len(state.design.table.columns)))
-    rows: Sequence[int] = report.problem_positions if only_problems else range(report.records)
-    pages = max(1, math.ceil(len(rows) / size))
-    view = f"{id(state.files)}.{only_problems}"
-    number = min(st.session_state.get(f"page.{view}", 1), pages)
-    start = (number - 1) * size
+    number = st.session_state.get(f"page.{view}", 1)
     # The plain first page does not wait for the count.
-    positions = rows[start : start + size] if only_problems else range(start, start + size)
+    positions: Sequence[int] = range(size)
+    if only_problems or number > 1:
+        survey.is_counted(_PATIENCE)
+        rows = _rows(survey.report, only_problems=only_problems)
+        number = min(number, max(1, math.ceil(len(rows) / size)))
+        positions = (
+            rows[(number - 1) * size : number * size] or positions[: size * (not only_problems)]
+        )
     try:
-        page = serdes.preview(state.files, state.design, positions)
+        page = session.remembered("page", jobs.page, state.files, state.design, positions)
     except SerdesError as error:
         markup.message("error", str(error))
         return
-    with st.container():
-        markup.message("error", survey.error)
-    if not page.rows:
-        markup.message("info", _why_empty(survey, only_problems=only_problems))
+    later.with_the_count(lambda: markup.message("error", survey.error))
+    if not page.preview.rows:
+        later.with_the_count(
+            lambda: markup.message("info", _why_empty(survey, only_problems=only_problems))
+        )
         return
     unit = "line" if state.design.table.stored_as == "TEXTFILE" else "row"
-    selected = _grid(page, f"grid.{view}.{number}", unit, several_files=len(state.files) > 1)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        total = max(
-            start + len(page.rows), report.problem_rows if only_problems else report.records
-        )
+    key, several = f"grid.{view}.{number}", len(state.files) > 1
+    selected = _grid(page.preview, key, unit, several_files=several)
+    row = page.preview.rows[(selected or page.first)[0]]
+
+    def footer() -> None:
+        report, start = survey.report, (number - 1) * size
+        counted = report.problem_rows if only_problems else report.records
+        total = max(start + len(page.preview.rows), counted)
         caption = f"Rows {start + 1:,} to {min(start + size, total):,} of {total:,}"
         if not only_problems and (dropped := report.records - report.rows):
             caption += f", less {dropped:,} that the view drops"
         st.caption(caption, width="content")
-        if pages > 1:
+        if (pages := math.ceil(len(_rows(report, only_problems=only_problems)) / size)) > 1:
             st.pagination(pages, key=f"page.{view}")
         st.space("stretch")
-        row = page.rows[(selected or detail.first_problem(page))[0]]
         if st.button(
             f"Follow {unit} {row.line:,}",
             key="follow",
@@ -64,7 +76,13 @@ def panel(state: State, survey: Survey, *, only_problems: bool, has_tools: bool)
             following.dialog(state, row)
         if has_tools:
             _tools(state, unit, has_problems=bool(report.problem_rows))
+
+    later.with_the_count(footer, st.container(horizontal=True, vertical_alignment="center"))
     detail.panel(state.design, page, selected)
+
+
+def _rows(report: Report, *, only_problems: bool) -> Sequence[int]:
+    return report.problem_positions if only_problems else range(report.records)
 
 
 def _tools(state: State, unit: str, *, has_problems: bool) -> None:
@@ -77,7 +95,7 @@ def _tools(state: State, unit: str, *, has_problems: bool) -> None:
         convert.dialog(state)
     st.download_button(
         f"{unit.title()}s with problems",
-        lambda: b"".join(serdes.problem_lines(state.files, state.design)),
+        lambda: isolated(jobs.problem_lines, state.files, state.design, seconds=LONG_SECONDS),
         file_name="problem-lines.txt",
         mime="text/plain",
         icon=":material/download:",
@@ -93,7 +111,7 @@ def _why_empty(survey: Survey, *, only_problems: bool) -> str:
         if survey.design.table.stored_as != "TEXTFILE":
             return "The files hold no rows."
         return "No rows are left once the header and footer lines are skipped."
-    return "No row has a problem." if survey.is_done() else "No row with a problem so far."
+    return "No row has a problem." if survey.is_counted() else "No row with a problem so far."
 
 
 def _grid(page: Preview, key: str, unit: str, *, several_files: bool) -> tuple[int, int] | None:
@@ -102,21 +120,20 @@ def _grid(page: Preview, key: str, unit: str, *, several_files: bool) -> tuple[i
     for position, (name, type_) in enumerate(zip(page.names, page.types, strict=True)):
         labels[str(position)] = f"{name} · {str(type_).replace('`', '')}"
     labels["row"] = "whole row"
-    texts = pd.DataFrame([_texts(row, several_files) for row in page.rows], columns=list(labels))
-    styles = pd.DataFrame(map(_styles, page.rows), columns=list(labels))
+    rows = [_texts(row, several_files) for row in page.rows]
+    texts = dict(zip(labels, zip(*rows, strict=True), strict=True))
     if not any(row.cause for row in page.rows):
         del labels["row"]
+    widths = _widths({name: [label, *texts[name]] for name, label in labels.items()})
     event = st.dataframe(
-        texts.style.apply(lambda _: styles, axis=None),
+        _styled(pd.DataFrame(texts), page),
         key=key,
         hide_index=True,
         row_height=_ROW_HEIGHT,
-        height=38 + _ROW_HEIGHT * min(len(texts), _ROWS_IN_VIEW),
+        height=38 + _ROW_HEIGHT * min(len(rows), _ROWS_IN_VIEW),
         column_order=list(labels),
         column_config={
-            name: st.column_config.TextColumn(
-                label, pinned=name == "line", width=_width([label, *texts[name].tolist()])
-            )
+            name: st.column_config.TextColumn(label, pinned=name == "line", width=widths[name])
             for name, label in labels.items()
         },
         on_select="rerun",
@@ -127,6 +144,20 @@ def _grid(page: Preview, key: str, unit: str, *, several_files: bool) -> tuple[i
         if position < len(page.rows) and column < len(page.names):
             return position, column
     return None
+
+
+def _styled(texts: pd.DataFrame, page: Preview) -> Styler:
+    """Streamlit has pandas lay out an HTML table, and takes the colours from that. It would be a
+    third of the redraw, so the colours are handed over in its place.
+    """
+    cells = defaultdict(list)
+    for at, row in enumerate(page.rows):
+        for column, style in enumerate(_styles(row)):
+            cells[style].append(f"row{at}_col{column}")
+    rules = [{"props": [s.split(": ")], "selectors": own} for s, own in cells.items() if s]
+    styler = texts.style
+    styler._translate = lambda *_: {"cellstyle": rules}  # type: ignore[attr-defined]
+    return styler
 
 
 def _texts(row: PreviewRow, several_files: bool) -> list[str]:
@@ -145,6 +176,13 @@ def _styles(row: PreviewRow) -> list[str]:
     return [own or markup.GROUP_STYLES[Group.MEANT], *cells, own]
 
 
-def _width(texts: list[str]) -> int:
+def _widths(columns: dict[str, list[str]]) -> dict[str, int]:
     """The grid's own sizing passes over rare long cells, which here are the ones that matter."""
-    return min(round(24 + _PIXELS_PER_CHARACTER * max(map(len, texts))), _WIDEST)
+    needed = {
+        name: round(24 + _PIXELS_PER_CHARACTER * max(map(len, texts)))
+        for name, texts in columns.items()
+    }
+    # The widest columns give way if that brings all into view. The grid spreads any room left.
+    fitting = (w for w in _WIDEST if sum(min(each, w) for each in needed.values()) <= _NARROW_GRID)
+    widest = next(fitting, _WIDEST[1])
+    return {name: min(width, widest) for name, width in needed.items()}

@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 import serdes
-from pages.parts import markup, picture
+from pages.parts import markup, picture, session
+from pages.parts.isolation import LONG_SECONDS
 from serdes import Condition, File, FileLayout, Inspection, ScanPlan, SerdesError
 
 _ROW_HEIGHT = 28
@@ -18,7 +19,7 @@ def panel(files: tuple[File, ...]) -> None:
     if len(files) > 1:
         file = by_name[st.selectbox("File", by_name, width=420, help="The one to look into.")]
     try:
-        found = _inspected(file)
+        found = session.remembered("inspection", serdes.inspect, file, seconds=LONG_SECONDS)
     except SerdesError as error:
         markup.message("error", str(error))
         return
@@ -40,13 +41,6 @@ def panel(files: tuple[File, ...]) -> None:
         )
     if found.columns:
         _statistics(found)
-
-
-def _inspected(file: File) -> Inspection:
-    kept: tuple[File, Inspection] | None = st.session_state.get("inspection")
-    if not kept or kept[0] is not file:
-        kept = st.session_state.inspection = (file, serdes.inspect(file))
-    return kept[1]
 
 
 def _pictures(layout: FileLayout, plan: ScanPlan) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 import serdes
-from pages.parts import convert, export, link, markup
+from pages.parts import convert, export, link, markup, session
 from pages.parts.workspace import State, Workspace
 from serdes import KIT_PARTS, TARGETS, Kit, SerdesError
 
@@ -41,7 +41,10 @@ def panel(workspace: Workspace) -> None:
         options = {"target": target, **_options(state)}
     with result:
         try:
-            _show(state, _kit(state, options), target)
+            kit = session.remembered(
+                "kit", serdes.export, state.design, sources=state.files, **options
+            )
+            _show(state, kit, target)
         except SerdesError as error:
             markup.message("error", str(error))
 
@@ -58,7 +61,9 @@ def _options(state: State) -> dict[str, Any]:
         is_offered = {**offered, **offered_too}.get(part, True)
         is_on = is_usual
         if is_offered:
-            is_on = st.checkbox(label, is_usual, key=f"part.{part}", help=_PART_HELP[part])
+            is_on = st.checkbox(
+                label, is_usual, key=f"part.{part}", help=_PART_HELP[part], wrap=True
+            )
         if not is_on:
             continue
         options["parts"].append(part)
@@ -80,14 +85,6 @@ def _options(state: State) -> dict[str, Any]:
                 "Codec", serdes.codecs_for(to), help=convert.codec_help(to)
             )
     return options
-
-
-def _kit(state: State, options: dict[str, Any]) -> Kit:
-    kept: tuple[State, dict[str, Any], Kit] | None = st.session_state.get("kit")
-    if not kept or kept[0] is not state or kept[1] != options:
-        kit = serdes.export(state.design, sources=state.files, **options)
-        kept = st.session_state.kit = (state, options, kit)
-    return kept[2]
 
 
 def _show(state: State, kit: Kit, target: str) -> None:

@@ -34,7 +34,7 @@ def panel(course: Course) -> str:
         if step == READ:
             _read(course, key)
         elif step == _REPAIR:
-            exercise.panel(course)
+            exercise.panel(course).draw()
         elif step == _EXTRAS["follow"]:
             following.picker(workspace.state)
         elif step == _EXTRAS["engines"]:

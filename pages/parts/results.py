@@ -6,26 +6,23 @@ import streamlit as st
 
 import serdes
 from pages.parts import findings, grid, markup, regex_bar, session, sources
+from pages.parts.later import Later
 from pages.parts.survey import Survey
 from pages.parts.workspace import Workspace
 from serdes import SERDES
 
 _NOTICES_IN_VIEW = 3
-# Long enough to count a small file before the first paint, and too short to be felt.
-_PATIENCE = 0.25
 
 
-def panel(workspace: Workspace, *, advises: bool = True) -> None:
+def panel(workspace: Workspace, *, advises: bool = True) -> Later:
     """In a lesson, findings would give the answer away, and so `advises` is off."""
     state = workspace.state
     survey = session.survey(workspace)
-    done = survey.is_done(_PATIENCE)
+    later = Later(survey)
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container():
-            if done:
-                _headline(survey)
-            else:
-                _progress(survey)
+        later.with_the_count(
+            lambda: _headline(survey) if survey.is_counted() else _progress(survey)
+        )
         if state.design.view:
             st.toggle(
                 "Landing table",
@@ -52,13 +49,13 @@ def panel(workspace: Workspace, *, advises: bool = True) -> None:
             markup.message(
                 "info", "The view is exported unchanged, but we cannot preview its query."
             )
-        if advises:
-            _advice(workspace, survey)
+    if advises:
+        later.with_the_findings(lambda: _advice(workspace, survey))
     with st.container():
         if state.files or state.design.table.serde not in SERDES:
             grid.panel(
                 replace(state, design=session.shown_design(workspace)),
-                survey,
+                later,
                 only_problems=only_problems,
                 has_tools=advises,
             )
@@ -68,15 +65,19 @@ def panel(workspace: Workspace, *, advises: bool = True) -> None:
                 "No file yet. Upload or paste one to see its rows under this table, or design "
                 "the table below without one. A reload keeps the design, but not the uploads.",
             )
+    survey.start()
+    return later
 
 
 def _advice(workspace: Workspace, survey: Survey) -> None:
     _ignored_properties(workspace)
+    if survey.is_counted() and not survey.is_done():
+        markup.note("Looking for causes, and trying fixes…")
     for notice in survey.report.notices[:_NOTICES_IN_VIEW]:
         markup.message("info", notice)
     findings.questions(workspace)
     if survey.design.view or not workspace.state.design.view:
-        findings.panel(workspace, survey.report.findings)
+        findings.panel(workspace, survey)
 
 
 def _ignored_properties(workspace: Workspace) -> None:
@@ -114,8 +115,6 @@ def _headline(survey: Survey) -> None:
 
 @st.fragment(run_every=0.5)
 def _progress(survey: Survey) -> None:
-    if survey.is_done():
-        st.rerun()
     report = survey.report
-    doing = f"in the first {report.share_read:.0%}" if report.share_read < 1 else "· trying fixes"
+    doing = f"in the first {report.share_read:.0%}" if not report.is_complete else "· trying fixes"
     st.progress(report.share_read, f"{report.headline} {doing}")

@@ -3,16 +3,22 @@
 import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.parts import link
 from pages.parts.course import Course, lessons
+from pages.parts.isolation import isolated
 from pages.parts.samples import samples
 from pages.parts.survey import Survey
 from pages.parts.workspace import Workspace
 from serdes import Design, SerdesError
+
+T = TypeVar("T")
 
 _WIDGET_NUMBERS = itertools.count()
 _COOKIE = "serdes_workshop"
@@ -53,6 +59,8 @@ def save(current: Course) -> None:
 
 
 def _follow_link(current: Course, key: str) -> None:
+    numbered = {str(number): each for number, each in enumerate(current.lessons, 1)}
+    key = key if key in current.lessons else numbered.get(key, key)
     if key not in current.lessons:
         problem = f"This app has no lesson {key!r}. Pick one at the side."
         current.workspace.messages["lesson"] = problem
@@ -60,7 +68,7 @@ def _follow_link(current: Course, key: str) -> None:
     current.open(key)
     if "work" in st.query_params:
         try:
-            current.resume(link.decode(st.query_params["work"]))
+            current.resume(isolated(link.decode, st.query_params["work"]))
         except SerdesError as error:
             current.workspace.messages["lesson"] = f"The table in this link is lost. {error}"
 
@@ -93,7 +101,7 @@ def _opened() -> Workspace:
     if "design" not in st.query_params:
         return Workspace(sample or first)
     try:
-        return Workspace(sample, link.decode(st.query_params["design"]))
+        return Workspace(sample, isolated(link.decode, st.query_params["design"]))
     except SerdesError as error:
         opened = Workspace(sample or first)
         opened.messages["link"] = f"The design in this link cannot be opened. {error}"
@@ -104,12 +112,26 @@ def survey(current: Workspace) -> Survey:
     """The count for the present files and design. An edit that bears on it starts a new one."""
     files, design = current.state.files, shown_design(current)
     running: Survey | None = st.session_state.get("survey")
-    if running and running.files is files and _nameless(running.design) == _nameless(design):
+    is_same = running and running.files is files and _nameless(running.design) == _nameless(design)
+    if running and is_same and not running.is_cancelled:
         return running
     if running:
         running.cancel()
-    st.session_state.survey = started = Survey(files, design)
+    context = get_script_run_ctx()
+    assert context
+    is_here = partial(runtime.get_instance().is_active_session, context.session_id)
+    st.session_state.survey = started = Survey(files, design, is_here)
     return started
+
+
+def remembered(name: str, function: Callable[..., T], *arguments: Any, **named: Any) -> T:
+    """An isolated job's result. The visitor's last one under this name is kept for the redraws."""
+    asked = (function, arguments, named)
+    last: tuple[object, T] | None = st.session_state.get(f"remembered.{name}")
+    if not last or last[0] != asked:
+        last = asked, isolated(function, *arguments, **named)
+        st.session_state[f"remembered.{name}"] = last
+    return last[1]
 
 
 def shown_design(current: Workspace) -> Design:

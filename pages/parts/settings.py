@@ -107,6 +107,12 @@ def _pairs(workspace: Workspace, prop: Property, key: str, help_: str) -> None:
 def _character(prop: Property, key: str, help_: str, value: str | None, change: Setter) -> None:
     values = [None] * (prop.default is None) + [*prop.choices, value]
     options = {_label(each): each for each in values}
+    named = {name.lower(): character for character, name in _NAMES.items()}
+
+    def take(text: str | None) -> None:
+        typed = text or ""
+        change(options.get(typed, named.get(typed.lower()) or from_typed(typed)))
+
     st.selectbox(
         prop.label,
         accept_new_options=True,
@@ -115,7 +121,7 @@ def _character(prop: Property, key: str, help_: str, value: str | None, change: 
         **session.bound(
             key,
             _label(value),
-            lambda text: change(options.get(text, from_typed(text or ""))),
+            take,
             options,
         ),
     )

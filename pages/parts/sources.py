@@ -1,11 +1,15 @@
 """Where the data comes from: uploads, pasted text or a sample."""
 
-import streamlit as st
+from collections.abc import Callable, Iterable
+from functools import partial
 
-from pages.parts import markup, session
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from pages.parts import housekeeping, markup, session, spool
 from pages.parts.samples import samples
 from pages.parts.workspace import Origin, Workspace
-from serdes import File
+from serdes import File, SerdesError
 
 _FILES_IN_VIEW = 4
 _FILES_LISTED = 40
@@ -48,13 +52,23 @@ def undo_button(workspace: Workspace) -> None:
     )
 
 
+def _take(
+    workspace: Workspace, uploads: list[UploadedFile], add: Callable[[Iterable[File]], None]
+) -> None:
+    try:
+        add([spool.spooled(upload.name, upload.getvalue()) for upload in uploads])
+    except SerdesError as error:
+        workspace.messages = {"files": str(error)}
+    for upload in uploads:
+        housekeeping.release(upload)
+
+
 def _uploader(workspace: Workspace) -> None:
     # The workspace keeps the files. A new key empties the uploader, so they are not held twice.
     uploads = st.session_state.setdefault("uploads", 0)
 
     def take() -> None:
-        chosen = st.session_state[f"upload.{uploads}"]
-        workspace.add_files(File(upload.name, upload.getvalue()) for upload in chosen)
+        _take(workspace, st.session_state[f"upload.{uploads}"], workspace.add_files)
         st.session_state.uploads = uploads + 1
 
     st.file_uploader(
@@ -72,7 +86,7 @@ def _folder(workspace: Workspace) -> None:
     key = f"folder.{st.session_state.uploads}"
 
     def take() -> None:
-        workspace.add_folder(File(each.name, each.getvalue()) for each in st.session_state[key])
+        _take(workspace, st.session_state[key], workspace.add_folder)
         st.session_state.uploads += 1
         st.session_state.picking_folder = False
 
@@ -99,7 +113,11 @@ def _paste(workspace: Workspace) -> None:
         st.form("paste_text", border=False, width=480),
     ):
         st.text_area(
-            "Lines of your file", key="pasted_text", height=200, help="They become a UTF-8 file."
+            "Lines of your file",
+            key="pasted_text",
+            height=200,
+            max_chars=1_000_000,
+            help="They become a UTF-8 file.",
         )
         st.form_submit_button("Use these lines", on_click=take, type="primary")
 
@@ -121,10 +139,10 @@ def _file_list(workspace: Workspace) -> None:
                 )
     if len(files) > _FILES_LISTED:
         markup.note(f"And {len(files) - _FILES_LISTED:,} more files.")
-    if workspace.state.is_rewritten and isinstance(content := files[0].content, bytes):
+    if workspace.state.is_rewritten:
         st.download_button(
             "Save the rewritten file",
-            content,
+            partial(spool.content_of, files[0]),
             files[0].name,
             type="primary",
             width="stretch",

@@ -1,43 +1,89 @@
 """Counts causes over the whole files, behind the page."""
 
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 
 import serdes
+from pages.parts.isolation import LONG_SECONDS, isolated
 from serdes import Design, File, Report, SerdesError
 
-# Shared by all visitors, so that a room cannot start more counts than the machine can run.
-_POOL = ThreadPoolExecutor(max_workers=2, thread_name_prefix="survey")
+_SMALL_BYTES = 5_000_000
+# Large counts take turns, which bounds their memory. A small one never waits for them.
+_TURNS = threading.Semaphore(os.cpu_count() or 1)
 
 
 class Survey:
-    """`report` grows as the count goes on. `error` is set if a file could not be read through."""
+    """`report` grows as the count goes on. `error` is set if a file could not be read through.
 
-    def __init__(self, files: tuple[File, ...], design: Design) -> None:
-        self.files, self.design = files, design
+    It stops by itself once `is_wanted` says no.
+    """
+
+    def __init__(
+        self, files: tuple[File, ...], design: Design, is_wanted: Callable[[], bool] = lambda: True
+    ) -> None:
+        self.files, self.design, self._is_wanted = files, design, is_wanted
+        self.is_small = sum(file.size for file in files) <= _SMALL_BYTES
         self.report = Report()
         self.error: str | None = None
-        self._cancelled = False
-        self._future = _POOL.submit(self._count)
+        self.is_cancelled = False
+        self._counted = threading.Event()
+        self._bug: Exception | None = None
+        self._thread = threading.Thread(target=self._count, name="survey", daemon=True)
+
+    def start(self) -> None:
+        with contextlib.suppress(RuntimeError):  # It has been started already.
+            self._thread.start()
+
+    def is_counted(self, patience: float = 0) -> bool:
+        """The findings may still be to come."""
+        self.start()
+        return self._counted.wait(patience)
 
     def is_done(self, patience: float = 0) -> bool:
-        if not wait([self._future], patience).done:
-            return False
-        self._future.result()  # Anything but our own errors is a bug, and must not stay hidden.
-        return True
+        self.start()
+        self._thread.join(patience)
+        if self._bug:
+            raise self._bug
+        return not self._thread.is_alive()
 
     def cancel(self) -> None:
-        self._cancelled = True
+        self.is_cancelled = True
 
     def _count(self) -> None:
         try:
-            self._publish(self.report)
-            self.report = serdes.check(self.files, self.design, on_progress=self._publish)
+            with contextlib.nullcontext() if self.is_small else self._turn():
+                self.report = isolated(
+                    serdes.check,
+                    self.files,
+                    self.design,
+                    seconds=LONG_SECONDS,
+                    on_progress=self._publish,
+                )
         except SerdesError as error:
             self.error = str(error)
         except CancelledError:
             return
+        except Exception as error:
+            self._bug = error
+        finally:
+            self._counted.set()
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        while not _TURNS.acquire(timeout=0.2):
+            self._publish(self.report)
+        try:
+            yield
+        finally:
+            _TURNS.release()
 
     def _publish(self, report: Report) -> None:
-        if self._cancelled:
+        self.is_cancelled |= not self._is_wanted()
+        if self.is_cancelled:
             raise CancelledError
         self.report = report
+        if report.is_complete:
+            self._counted.set()

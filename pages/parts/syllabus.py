@@ -12,7 +12,7 @@ def panel(course: Course, *, in_full: bool) -> None:
     keys = list(course.lessons)
     done = sum(map(course.is_done, keys))
     titles = {
-        key: f"{number} · {course.lessons[key].title}" + " ✓" * course.is_done(key)
+        key: "✓ " * course.is_done(key) + f"{number} · {course.lessons[key].title}"
         for number, key in enumerate(keys, 1)
     }
     widget: Any = st.radio if in_full else st.selectbox

@@ -1,6 +1,5 @@
 """One visitor's files, draft, last valid design and undo history. No Streamlit here."""
 
-import io
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,7 +7,10 @@ from enum import Enum, auto
 from typing import Any
 
 import serdes
+from pages.parts import jobs, spool
 from pages.parts.draft import REGEX_KEY, ColumnDraft, Draft
+from pages.parts.isolation import LONG_SECONDS, isolated
+from pages.parts.redetection import deepened, followed, glimpse
 from pages.parts.samples import Sample
 from serdes import (
     FILE_PROPERTIES,
@@ -24,9 +26,15 @@ from serdes import (
 )
 
 _UNDO_STEPS = 50
+_UNDO_BYTES = 1_000_000_000
 # Larger uploads are detected from their start, and the findings cover the rest.
 _WHOLE_DETECTION_BYTES = 5 << 20
-_NO_DETECTION: dict[str, Any] = {"proposal": None, "answers": {}, "is_rewritten": False}
+_NO_DETECTION: dict[str, Any] = {
+    "proposal": None,
+    "glimpsed": None,
+    "answers": {},
+    "is_rewritten": False,
+}
 _NO_IMPORT: dict[str, Any] = {"script": None, "imported": None}
 _BLANK = "CREATE EXTERNAL TABLE my_table (id BIGINT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
 
@@ -49,8 +57,9 @@ class State:
     draft: Draft
     design: Design
     errors: dict[str, str]
-    # What detection said of these files, and the user's answers to its questions.
+    # What detection said of these files and of their start alone, and the answers that it got.
     proposal: Proposal | None = None
+    glimpsed: Draft | None = None
     answers: Mapping[str, str] = field(default_factory=dict)
     is_rewritten: bool = False
     # What was last imported, and which of its tables the design started from.
@@ -90,7 +99,12 @@ class Workspace:
 
     def add_files(self, files: Iterable[File]) -> None:
         """Adds the readable files to the user's earlier ones. One of the same name is replaced."""
-        checked = [(file, _problem(file)) for file in files]
+        try:
+            files = list(files)
+            checked = list(zip(files, isolated(jobs.problems, files), strict=True))
+        except SerdesError as error:
+            self.messages = {"files": str(error)}
+            return
         if readable := [file for file, problem in checked if not problem]:
             earlier = () if self.state.sample else self.state.files
             self._use_files(tuple({file.name: file for file in (*earlier, *readable)}.values()))
@@ -120,7 +134,7 @@ class Workspace:
     def import_ddl(self, sql: str) -> None:
         """Takes the script's first table, with its slips mended."""
         try:
-            script = serdes.parse_script(sql)
+            script = isolated(serdes.parse_script, sql)
         except SerdesError as error:
             self.messages = {"import": str(error)}
             return
@@ -144,18 +158,15 @@ class Workspace:
         design = fix.design
         changes: dict[str, Any] = {}
         if fix.rewrite:
-            out = io.BytesIO()
+            files, suffix = self.state.files, "json" if fix.rewrite.joins else "txt"
             try:
-                design, written = serdes.rewrite(
-                    self.state.files, design, fix.rewrite, out, allow_loss=True
+                file = spool.spooled(f"{files[0].name.partition('.')[0]}-rewritten.{suffix}")
+                design, written = isolated(
+                    jobs.rewrite, files, fix, file.content, seconds=LONG_SECONDS
                 )
             except SerdesError as error:
                 self.messages = {"files": str(error)}
                 return
-            suffix = "json" if fix.rewrite.joins else "txt"
-            file = File(
-                f"{self.state.files[0].name.partition('.')[0]}-rewritten.{suffix}", out.getvalue()
-            )
             changes = {"files": (file,), "sample": None, "is_rewritten": True}
         kept = {part: vars(self.state.draft)[part] for part in ("name", "location", "external")}
         self._edit(replace(Draft.of(design, fixed_columns=True), **kept), **changes)
@@ -195,7 +206,7 @@ class Workspace:
             if line.strip() and not (name and equals):
                 self.messages = {prop.key: f"Line {number}: write it as name = value."}
                 return
-            changes |= {prop.key + name.lower(): value} if name else {}
+            changes |= {prop.key + name.lower().removeprefix(prop.key): value} if name else {}
         try:
             self.set_properties(changes)
         except SerdesError as error:
@@ -242,7 +253,7 @@ class Workspace:
 
     def paste_columns(self, text: str) -> None:
         try:
-            self._fix_columns(tuple(map(ColumnDraft.of, serdes.parse_columns(text))))
+            self._fix_columns(tuple(map(ColumnDraft.of, isolated(serdes.parse_columns, text))))
         except SerdesError as error:
             self.messages = {"paste": str(error)}
 
@@ -250,7 +261,7 @@ class Workspace:
         """The columns cut or extended to one for each field, if that is another number."""
         draft = self.state.draft
         try:
-            found = serdes.detect_columns(self.state.files, draft.settings())
+            found = isolated(serdes.detect_columns, self.state.files, draft.settings())
         except SerdesError:
             return None
         detected = list(map(ColumnDraft.of, found))
@@ -278,7 +289,7 @@ class Workspace:
         whole = sum(file.size for file in files) <= _WHOLE_DETECTION_BYTES
         answers: dict[str, Any] = changes.get("answers", self.state.answers)
         try:
-            proposal = serdes.propose(files, whole=whole, **answers)
+            proposal = isolated(serdes.propose, files, whole=whole, **answers)
         except SerdesError as error:
             self.messages = {"files": str(error)}
             return
@@ -287,27 +298,17 @@ class Workspace:
         table = proposal.design.table
         is_fixed = REGEX_KEY in table.properties or bool(table.partition_columns)
         draft = Draft.of(proposal.design, fixed_columns=is_fixed)
+        changes["glimpsed"] = None if is_fixed else glimpse(files, draft, answers)
         self._commit(draft, files=files, origin=Origin.DETECTED, proposal=proposal, **changes)
 
     def _following_the_files(self, draft: Draft, answers: Mapping[str, Any] | None = None) -> Draft:
-        """Detects the columns again under the new settings, and lays the user's edits over them."""
-        if draft.fixed_columns or not self.state.files:
+        state = self.state
+        if draft.fixed_columns or not state.files:
             return draft
-        given: Mapping[str, Any] = answers or self.state.answers
-        try:
-            proposal = serdes.propose(self.state.files, like=draft.settings(), whole=False, **given)
-        except SerdesError:
-            # Building the draft, or previewing it, meets the same error and shows it.
-            return draft
-        found = Draft.of(proposal.design, fixed_columns=False)
-        draft, detected = replace(draft, view=found.view), found.columns
-        if SERDES[draft.serde].by_name:
-            kept = {column.name: column for column in draft.columns if column.edited}
-            return replace(draft, columns=tuple(({c.name: c for c in detected} | kept).values()))
-        edited = [at + 1 for at, column in enumerate(draft.columns) if column.edited]
-        shared = [old.over(new) for old, new in zip(draft.columns, detected, strict=False)]
-        beyond = detected[len(shared) :] or draft.columns[len(shared) : max(edited, default=0)]
-        return replace(draft, columns=(*shared, *beyond))
+        found = glimpse(state.files, draft, answers or state.answers)
+        if found and state.proposal and state.glimpsed:
+            found = deepened(found, state.glimpsed, state.proposal.design)
+        return followed(draft, found) if found else draft
 
     def _adopt(self, design: Design, origin: Origin, **changes: Any) -> None:
         changes = {**_NO_DETECTION, **_NO_IMPORT, **changes}
@@ -328,15 +329,12 @@ class Workspace:
         design = design or self.state.design
         self.state = replace(self.state, draft=draft, design=design, errors=errors, **changes)
         self.messages, self._last_control = {}, control
+        while "files" in changes and self._bytes_for_undo() > _UNDO_BYTES:
+            self._history.popleft()
 
-
-def _problem(file: File) -> str | None:
-    try:
-        # UTF-16 is such a problem, but one that a rewrite mends.
-        problem = serdes.content_problem(file)
-        return None if problem and serdes.propose(file, whole=False).rewrite else problem
-    except SerdesError as error:
-        return str(error)
+    def _bytes_for_undo(self) -> int:
+        earlier = {id(file): file for state in self._history for file in state.files}
+        return sum(earlier[key].size for key in earlier.keys() - set(map(id, self.state.files)))
 
 
 def _with_free_name(column: ColumnDraft, others: tuple[ColumnDraft, ...]) -> ColumnDraft:

@@ -146,5 +146,7 @@ def _recommendation(found: list[Measurement], rows: int) -> str:
         cost = f", but changes {other.lost:,} of the values" * bool(other.lost)
         sentences.append(f"{other.label} suits too, {reason}: it takes {other.size:,}{cost}.")
     if rows < _TELLING_ROWS:
-        sentences.append(f"With only {rows:,} rows, the sizes are mostly metadata. Try more rows.")
+        sentences.append(
+            f"With only {rows:,} rows, the sizes are mostly metadata. Try a larger file."
+        )
     return " ".join(sentences)

@@ -16,7 +16,7 @@ from serdes.advice.nesting import ITEM_MARKS, nesting_of
 from serdes.advice.partitioning import propose_partitioned
 from serdes.advice.proposal import Proposal
 from serdes.advice.rewrites import file_rewrite, quote_rewrite, rewritten
-from serdes.advice.sample import FarLines, Sample, take_sample
+from serdes.advice.sample import SAMPLE_BYTES, FarLines, Sample, take_sample
 from serdes.advice.stored_design import propose_stored, shared_container
 from serdes.formats import SERDES, lazy_simple
 from serdes.formats.open_csv import OpenCSVSerde
@@ -45,11 +45,12 @@ def propose(
     date_order: str | None = None,
     decimal_mark: str | None = None,
     whole: bool = True,
+    sample_bytes: int = SAMPLE_BYTES,
 ) -> Proposal:
     """A design that loses nothing, with the reasons for it and what the data leaves open.
 
     With `like`, that design's SerDe and settings are kept, and only columns and a view are found.
-    Unless `whole`, only the first megabyte is looked at.
+    Unless `whole`, only the first `sample_bytes` of text are looked at.
     """
     files = list_files(sources)
     if not files:
@@ -60,19 +61,19 @@ def propose(
     files = [file for file in files if file.size] or files
     answers = _answers(date_order=date_order, decimal_mark=decimal_mark)
     if like:
-        return _propose(files, like.table, answers, is_given=True, whole=whole)
+        return _propose(files, like.table, answers, is_given=True, whole=whole, size=sample_bytes)
     blank = _blank_table(_table_name(files), encoding)
 
     def plainly(some: Sequence[File]) -> Proposal:
         table = replace(blank, stored_as=shared_container(some))
-        return _propose(list(some), table, answers, is_given=False, whole=whole)
+        return _propose(list(some), table, answers, is_given=False, whole=whole, size=sample_bytes)
 
     is_partitioned = any(folder_values(file.name) for file in files)
     return propose_partitioned(files, plainly) if is_partitioned else plainly(files)
 
 
 def _propose(
-    files: list[File], blank: Table, answers: Answers, *, is_given: bool, whole: bool
+    files: list[File], blank: Table, answers: Answers, *, is_given: bool, whole: bool, size: int
 ) -> Proposal:
     """With `is_given`, the SerDe and settings of `blank` are kept."""
     if blank.stored_as not in (TEXTFILE, SEQUENCEFILE):
@@ -90,11 +91,11 @@ def _propose(
             return typed(Cut(sample, blank), answers)
         return _from_scratch(sample, blank, answers)
 
-    sample, far = take_sample(files, delimiter), FarLines()
+    sample, far = take_sample(files, delimiter, size=size), FarLines()
     proposal = proposed(sample)
     for _ in range(_MOST_PASSES if whole and sample.partial else 0):
         scan = _set_misfits_aside(rewritten(files, proposal.rewrite), proposal.design, far)
-        last, proposal = proposal, proposed(take_sample(files, delimiter, far.records, scan))
+        last, proposal = proposal, proposed(take_sample(files, delimiter, far.records, scan, size))
         if proposal.design == last.design:
             break
     if proposal.rewrite and rewrite:

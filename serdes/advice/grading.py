@@ -27,8 +27,8 @@ from serdes.pipeline.scan import Scan
 from serdes.storage.files import File
 from serdes.values.output import exact_values, to_text
 
-_NUMBER = "a number"
-_NESTED = {ArrayType: "an array", MapType: "a map", StructType: "a struct", UnionType: "a union"}
+_NUMBER = "numeric"
+_NESTED = {ArrayType: "ARRAY", MapType: "MAP", StructType: "STRUCT", UnionType: "UNIONTYPE"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Result:
 
 
 def difference(got: Result, wanted: Result) -> str | None:
-    """Types need only be of one kind, so INT is as good as BIGINT. Names may differ."""
+    """Types need only be of one kind, so INT is as good as BIGINT. A column may be renamed."""
     for noun, ours, theirs in (
         ("row", got.places, wanted.places),
         ("column", got.names, wanted.names),
@@ -67,11 +67,14 @@ def difference(got: Result, wanted: Result) -> str | None:
         if len(ours) != len(theirs):
             counted = f"{len(ours):,} {noun}{'s' * (len(ours) != 1)}"
             return f"Hive returns {counted}, and {len(theirs):,} are wanted."
-    by_name = set(got.names) == set(wanted.names)
-    order = [got.names.index(name) if by_name else at for at, name in enumerate(wanted.names)]
+    renamed = (at for at, name in enumerate(got.names) if name not in wanted.names)
+    order = [got.names.index(name) if name in got.names else next(renamed) for name in wanted.names]
     for goal, at in enumerate(order):
         if _kind(got.types[at]) != _kind(wanted.types[goal]):
-            return f"{got.names[at]} is {got.types[at]}, and should be {_kind(wanted.types[goal])}."
+            return (
+                f"Hive returns {got.names[at]} as {got.types[at]}, and it should be "
+                f"{_kind(wanted.types[goal])}."
+            )
     for row, place in enumerate(got.places):
         for goal, at in enumerate(order):
             both = (
@@ -86,15 +89,12 @@ def difference(got: Result, wanted: Result) -> str | None:
 
 def _kind(type_: HiveType) -> str:
     if parts := children(type_):
-        return f"{_NESTED[type(type_)]} of ({', '.join(map(_kind, parts))})"
+        return f"{_NESTED[type(type_)]}<{', '.join(map(_kind, parts))}>"
     if isinstance(type_, CharType) or type_ is Primitive.STRING:
         return "text"
     is_float = type_ in (Primitive.FLOAT, Primitive.DOUBLE)
-    return (
-        _NUMBER
-        if is_float or type_ in INTEGER_BITS or isinstance(type_, DecimalType)
-        else (f"a {type_}")
-    )
+    is_number = is_float or type_ in INTEGER_BITS or isinstance(type_, DecimalType)
+    return _NUMBER if is_number else str(type_)
 
 
 def _comparable(value: Any, type_: HiveType) -> Any:

@@ -14,6 +14,8 @@ from serdes.advice.partitioning import by_storage, plain_design
 from serdes.ddl.script import parse_ddl
 from serdes.model.errors import InputError, SerdesError
 from serdes.model.table import Design
+from serdes.pipeline.report import count_causes
+from serdes.pipeline.scan import Scan
 from serdes.storage.files import File, list_files
 
 EXTRAS = ("follow", "engines", "formats")
@@ -24,7 +26,9 @@ _REQUIRED = {
     **{"choices": list, "answer": int},
 }
 _OPTIONAL: dict[str, Any] = {"minutes": 10, "hints": [], "takeaway": "", "extras": []}
+_OPTIONAL |= {"allows_loss": False}
 _KINDS = {str: "text in quotes", int: "a whole number", list: "a list of texts in quotes"}
+_KINDS |= {bool: "true or false"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +59,8 @@ class Lesson:
         try:
             return difference(Result.of(self.files, design), self._wanted)
         except SerdesError as error:
-            return str(error)
+            # The remedy that follows may be one that a lesson does not offer.
+            return re.split(r"(?<=\.) (?=[A-Z])", str(error))[0]
 
     def differences_on(self, target: str, design: Design) -> list[str]:
         """Where an engine would return other rows, each kind of partition taken by itself."""
@@ -69,7 +74,11 @@ class Lesson:
             try:
                 kit = export(plain, target, sources=bare)
                 texts = [each.text for each in kit.differences]
-                texts += [note for note in kit.notes if note not in notes(plain)]
+                texts += [
+                    f"In the export for it: {note}"
+                    for note in kit.notes
+                    if note not in notes(plain)
+                ]
             except SerdesError as error:
                 texts = [str(error)]
             found += [f"{folder}: " * bool(folder) + text for text in texts]
@@ -79,7 +88,7 @@ class Lesson:
 def load_lessons(folder: str | os.PathLike[str]) -> dict[str, Lesson]:
     """The lessons in the folder, or the one that it is, by key and in the order of their names."""
     root = Path(folder).resolve()
-    places = [root] if (root / "lesson.toml").exists() else sorted(root.glob("[!._]*/"))
+    places = [root] if _is_a_lesson(root) else sorted(filter(_is_a_lesson, root.glob("[!._]*/")))
     lessons: dict[str, Lesson] = {}
     for place in places:
         try:
@@ -94,6 +103,10 @@ def load_lessons(folder: str | os.PathLike[str]) -> dict[str, Lesson]:
     return lessons
 
 
+def _is_a_lesson(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("lesson.toml", "start.sql", "solution.sql"))
+
+
 def _load(folder: Path) -> Lesson:
     texts, files = _texts(folder / "lesson.toml"), _files(folder / "data")
     start_sql, solution_sql = _read(folder / "start.sql"), _read(folder / "solution.sql")
@@ -105,6 +118,12 @@ def _load(folder: Path) -> Lesson:
         wanted = Result.of(files, solution)
     except SerdesError as error:
         raise InputError(f"{name}: {error}") from error
+    report = count_causes(Scan(files, solution), None, lambda _: None)
+    if not texts.pop("allows_loss") and (report.problem_rows or not report.rows):
+        raise InputError(
+            f"solution.sql gives {report.headline}. `serdes check` tells why. If that is meant, "
+            "add allows_loss = true to lesson.toml."
+        )
     lesson = Lesson(
         key=re.sub(r"^\d+[-_ ]+(?=.)", "", folder.name),
         files=files,
@@ -152,6 +171,8 @@ def _texts(path: Path) -> dict[str, Any]:
             raise InputError(f"{path.name} needs {key}, as {_KINDS[kind]}.")
     if not 1 <= texts["answer"] <= len(texts["choices"]):
         raise InputError(f"In {path.name}, answer must be the number of a choice, from 1.")
+    if len(set(texts["choices"])) < len(texts["choices"]):
+        raise InputError(f"In {path.name}, two choices are the same. Remove one.")
     if set(texts["extras"]) - set(EXTRAS):
         raise InputError(f"In {path.name}, extras may hold {', '.join(EXTRAS)}.")
     return texts

@@ -36,7 +36,13 @@ def checked(
 ) -> tuple[Report, Diagnosis]:
     scan, far = Scan(files, design), FarLines()
     report = count_causes(scan, on_progress, far)
-    diagnosis = _diagnosis(scan, design, far, report, lambda: on_progress and on_progress(report))
+
+    def between() -> None:
+        if on_progress:
+            on_progress(report)
+
+    between()
+    diagnosis = _diagnosis(scan, design, far, report, between)
     findings = sorted(diagnosis(design), key=lambda each: -each.rows)
     notices = tuple(n for n in report.notices if all(n != each.detail for each in findings))
     return replace(report, findings=tuple(findings), notices=notices), diagnosis

@@ -69,6 +69,7 @@ def take_sample(
     delimiter: bytes | None = None,
     far: Iterable[Records] = (),
     scan: Scan | None = None,
+    size: int = SAMPLE_BYTES,
 ) -> Sample:
     """`far` are lines that `scan`, a pass over the whole files, has set aside."""
     ends = {tail.file: tail for tail in (scan.tails if scan else ()) if len(tail)}
@@ -79,9 +80,7 @@ def take_sample(
     for number, file in enumerate(chosen):
         reader = LineReader(file, Framing(delimiter=delimiter))
         is_sequence = container_of(file) == SEQUENCEFILE
-        head, is_whole = _start(
-            SequenceFile(file) if is_sequence else reader, SAMPLE_BYTES // len(chosen)
-        )
+        head, is_whole = _start(SequenceFile(file) if is_sequence else reader, size // len(chosen))
         pieces = [*head, *(records for records in aside if records.file == file.name)]
         lines = np.concatenate([np.zeros(0, np.int64), *(piece.lines for piece in pieces)])
         lines, firsts = np.unique(lines, return_index=True)

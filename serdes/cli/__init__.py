@@ -167,6 +167,9 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="keep them in Parquet, for the years 1678 to 2262",
     )
+    convert.add_argument(
+        "--spreadsheet", action="store_true", help="put a ' before text that could be a formula"
+    )
     convert.add_argument("--allow-loss", action="store_true", help="write even if values are lost")
     convert.add_argument("-o", dest="out", required=True, metavar="OUT", help="the file to write")
     convert.set_defaults(run=conversion.convert)

@@ -36,6 +36,7 @@ def convert(arguments: Namespace) -> int:
                 codec=arguments.codec,
                 allow_loss=arguments.allow_loss,
                 on_progress=show,
+                for_spreadsheet=arguments.spreadsheet,
             )
     except LossError as error:
         _tell_losses(error.written)

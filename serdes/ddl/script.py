@@ -11,7 +11,7 @@ from serdes.ddl.tokens import Token, Tokens
 from serdes.ddl.view_parser import parse_view
 from serdes.formats import check_creatable
 from serdes.model.errors import DesignError, SerdesError, SqlError
-from serdes.model.table import Design
+from serdes.model.table import Design, Table
 from serdes.model.view import View
 
 _OTHER_STATEMENTS = (
@@ -65,6 +65,10 @@ def parse_ddl(sql: str, *, loose_names: bool = False) -> Design:
     return script.designs[0]
 
 
+def _storage(table: Table) -> object:
+    return table.partition_columns and (table.serde, table.stored_as, table.serde_properties)
+
+
 class _Reader:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens, self._database = tokens, ""
@@ -73,6 +77,7 @@ class _Reader:
         self._errors: list[SerdesError] = []
         self._left_out: list[SqlError] = []
         self._warnings: list[str] = []
+        self._has_repaired = False
 
     def read(self) -> Script:
         tokens, nothing = self._tokens, self._tokens.error("Expected one CREATE TABLE statement.")
@@ -109,6 +114,7 @@ class _Reader:
         elif tokens.take("CREATE VIEW") or tokens.take("CREATE OR REPLACE VIEW"):
             self._view(start)
         elif tokens.sees("MSCK") or tokens.sees("SET HIVEVAR"):
+            self._has_repaired |= tokens.sees("MSCK")
             tokens.rest_of_statement()  # The export has the first, and the second was applied.
         elif tokens.sees("CREATE DATABASE") or tokens.sees("CREATE SCHEMA"):
             tokens.rest_of_statement()
@@ -169,8 +175,13 @@ class _Reader:
         if not (altered := self._table(name)):
             self._leave_out(start, f"The script does not create {name}, so this is left out.")
             return
-        old_name = altered.table.name.lower()
+        old_name, old_storage = altered.table.name.lower(), _storage(altered.table)
         altered.alter(self._tokens)
+        if self._has_repaired and _storage(altered.table) != old_storage:
+            altered.warnings.append(
+                "The partitions that MSCK has added keep their SerDe and format, but are read "
+                "here with the new ones. Put this before the MSCK, or add them by name."
+            )
         if altered.table.name.lower() != old_name:
             self._tables[altered.table.name.lower()] = self._tables.pop(old_name)
         while altered.warnings:

@@ -2,20 +2,24 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from serdes.formats.json_text import TOO_DEEP, NotJsonError, Pairs, is_too_deep
 from serdes.formats.lenient_json import LenientJson
+from serdes.formats.plain_json import PlainJson, well_formed
 from serdes.formats.serde import Layout, RecordError, Rows, SerDe, Span
 from serdes.formats.trees import Trees
 from serdes.model.cause import FIRST_FAILURE, WHOLE_ROW, Cause
 from serdes.model.table import Table
-from serdes.values.arrays import mask
+from serdes.values.arrays import bytes_and_offsets, keep
 from serdes.values.encoding import REPLACEMENT
+
+# For fewer records, the parser is quicker than setting up `PlainJson`.
+FEWEST_FOR_COLUMNS = 300
 
 
 class BadRecordError(Exception):
@@ -57,16 +61,13 @@ class KeyedSerDe(SerDe):
             objects.append(pairs)
             if cause:
                 causes[at] = cause
-        trees = self.trees(spell_all=bool(mask(pc.match_substring(records, REPLACEMENT)).any()))
+        trees = self.trees(spell_all=_has_replacement(records))
         read = range(len(self.types)) if self.converts_all else wanted
         parts, own = trees.fields(self.row_fields, objects, "", read)
         causes = np.maximum(causes, own)
-        columns = dict(zip(read, parts, strict=True))
-        for position, cells in columns.items():
+        for cells in parts:
             cells.causes[bad] = np.where(np.isin(causes[bad], WHOLE_ROW), causes[bad], Cause.NONE)
-            if self.converts_all and position not in wanted:
-                causes = np.where(cells.causes >= FIRST_FAILURE, cells.causes, causes)
-        return Rows([columns[position] for position in wanted], causes, trees.unread_keys)
+        return _selected(Rows(parts, causes, trees.unread_keys), read, wanted)
 
     def locate(self, record: bytes) -> Layout:
         try:
@@ -84,8 +85,46 @@ class KeyedSerDe(SerDe):
         """Where each value lies, and the part of the record that is not read."""
 
 
+def _has_replacement(records: pa.BinaryArray) -> bool:
+    data = bytes_and_offsets(records)[0]
+    return REPLACEMENT[0] in data and REPLACEMENT in data.tobytes()
+
+
+def _selected(rows: Rows, read: Sequence[int], wanted: Sequence[int]) -> Rows:
+    """A column that was converted but not selected can still fail its row."""
+    columns, causes = dict(zip(read, rows.columns, strict=True)), rows.causes
+    for cells in map(columns.__getitem__, sorted(columns.keys() - set(wanted))):
+        causes = np.where(cells.causes >= FIRST_FAILURE, cells.causes, causes)
+    return Rows([columns[position] for position in wanted], causes, rows.unread_keys)
+
+
 class JsonLinesSerDe(KeyedSerDe):
     """What the JSON SerDes share."""
+
+    reads_in_threads = True
+
+    def deserialize_batch(self, records: pa.BinaryArray, wanted: Sequence[int]) -> Rows:
+        if len(records) < FEWEST_FOR_COLUMNS or _has_replacement(records):
+            return super().deserialize_batch(records, wanted)
+        plain = well_formed(records, self.types)
+        reader = PlainJson(keep(records, plain), self.trees())
+        read = range(len(self.types)) if self.converts_all else wanted
+        quick = _selected(Rows(*reader.read(self.row_fields, read)), read, wanted)
+        sound = ~reader.odd
+        plain[plain.copy()] = sound
+        if plain.all():
+            return replace(quick, unread_keys=reader.unread_keys())
+        try:
+            slow = super().deserialize_batch(keep(records, ~plain), wanted)
+        except RecordError as error:
+            raise RecordError(int(np.flatnonzero(~plain)[error.index]), str(error)) from None
+        columns = [
+            cells.filter(sound).interleaved(others, plain)
+            for cells, others in zip(quick.columns, slow.columns, strict=True)
+        ]
+        causes = np.empty(len(records), np.uint8)
+        causes[plain], causes[~plain] = quick.causes[sound], slow.causes
+        return Rows(columns, causes, reader.unread_keys() + slow.unread_keys)
 
     def check_depth(self, text: str) -> None:
         if is_too_deep(text):

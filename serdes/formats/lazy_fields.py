@@ -92,7 +92,7 @@ class LazyFields:
         """The items of every array or map, and which each belongs to. An empty field has none."""
         filled = pc.binary_length(raw).to_numpy() > 0
         parts = split(keep(raw, filled), separator, self.escape)
-        return parts.flat, np.repeat(np.flatnonzero(filled), parts.counts)
+        return parts.flat(), np.repeat(np.flatnonzero(filled), parts.counts)
 
     def _array(self, type_: ArrayType, level: int) -> Reader:
         separator = self.separator(level)

@@ -147,6 +147,7 @@ class LazySimpleSerDe(SerDe):
     )
     keeps_bytes = True
     unselected = "not parsed"
+    reads_in_threads = True
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -183,11 +184,11 @@ class LazySimpleSerDe(SerDe):
         return Rows([self.readers[column](parts.nth(column)) for column in wanted], causes)
 
     def count_fields(self, record: bytes) -> int:
-        return len(self._cut(pa.array([record]), len(record) + 1)[0].flat)
+        return int(self._cut(pa.array([record]), len(record) + 1)[0].counts[0])
 
     def locate(self, record: bytes) -> Layout:
         count, gap = len(self.types), len(self._delimiter)
-        parts = self._cut(pa.array([record]), count)[0].flat.to_pylist()
+        parts = self._cut(pa.array([record]), count)[0].flat().to_pylist()
         starts = itertools.accumulate((len(part) + gap for part in parts), initial=0)
         spans: list[Span | None] = [(a, b - gap) for a, b in itertools.pairwise(starts)]
         spans += [None] * (count + 1 - len(spans))

@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 
 from serdes.formats.csv_line import CsvLine, Field, OpenQuoteError
 from serdes.formats.serde import Layout, Rows, SerDe, Span
-from serdes.formats.splitting import Parts, split_at
+from serdes.formats.splitting import Parts
 from serdes.model.cause import Cause
 from serdes.model.errors import DesignError, PreviewError
 from serdes.model.property import Property
 from serdes.model.table import Table
 from serdes.model.types import Primitive
-from serdes.values.arrays import Mask, bytes_and_offsets, interleave, keep, mask, matches
+from serdes.values.arrays import Mask, bytes_and_offsets, cut, interleave, keep, mask, matches
 from serdes.values.encoding import ENCODING, decode
 from serdes.values.rule import Cells
 
@@ -74,6 +74,7 @@ class OpenCSVSerde(SerDe):
     summary = "CSV with quotes. Every column is read as STRING, whatever its declared type."
     properties = (SEPARATOR, QUOTE, ESCAPE, QUOTE_ALL, ENCODING)
     reads_types = False
+    reads_in_threads = True
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -98,14 +99,13 @@ class OpenCSVSerde(SerDe):
             cells = [fields[column] if column < len(fields) else None for fields, _ in odd]
             texts = pa.array([cell and cell.text.encode() for cell in cells], pa.binary())
             raws = pa.array([cell and cell.raw.encode() for cell in cells], pa.binary())
-            written = parts.nth(column)
-            values = interleave(self._unquoted(written), texts, plain)
+            written, unquoted = self._fields(parts, column)
+            values = interleave(unquoted, texts, plain)
             causes = np.zeros(len(records), np.uint8)
             causes[~plain] = [cell.cause if cell else Cause.NONE for cell in cells]
             causes[mask(values.is_null()) & (row_causes != Cause.OPEN_QUOTE)] = Cause.MISSING_FIELD
-            columns.append(
-                Cells(Primitive.STRING, interleave(written, raws, plain), values, causes)
-            )
+            raw = interleave(written, raws, plain)
+            columns.append(Cells(Primitive.STRING, raw, values, causes))
         return Rows(columns, row_causes)
 
     def _plain(self, records: pa.BinaryArray) -> Mask:
@@ -113,19 +113,32 @@ class OpenCSVSerde(SerDe):
         special = (self._line.separator, self._line.quote, self._line.escape)
         if not all(map(str.isascii, special)) or len(set(special)) < len(special):
             return np.zeros(len(records), np.bool_)
-        sep, quote, escape = (rf"\x{ord(character):02x}" for character in special)
-        field = (
-            rf"(?:[^{sep}{quote}{escape}\r\n]*"
-            rf"|{quote}(?:[^{quote}{escape}\r\n]|{quote}{quote})*{quote})"
-        )
-        return matches(records, f"{field}(?:{sep}{field})*") & mask(pc.not_equal(records, b""))
+        separator, quote, escape = map(ord, special)
+        data, offsets = bytes_and_offsets(records)
+        quotes = np.flatnonzero(data == quote)
+        firsts = quotes.searchsorted(offsets)
+        counts = np.diff(firsts)
+        owners = np.repeat(np.arange(len(records)), counts)
+        # On its outer side, each quote needs a separator, another quote or the record's end.
+        closes = (np.arange(len(quotes)) - firsts[owners]) & 1
+        beside = data.take(quotes - 1 + 2 * closes, mode="clip")
+        at_an_end = quotes + closes == offsets[owners + closes]
+        plain: Mask = (counts & 1 == 0) & (np.diff(offsets) > 0)
+        plain[owners[~(at_an_end | (beside == separator) | (beside == quote))]] = False
+        # One comparison finds the line ends, with a few bytes that are then let go.
+        rare = np.flatnonzero((data == escape) | (data - np.uint8(ord("\n")) <= 3))
+        rare = rare[np.isin(data[rare], (escape, *b"\r\n"))]
+        plain[offsets.searchsorted(rare, "right") - 1] = False
+        return plain
 
     def _cut_plain(self, records: pa.BinaryArray) -> Parts:
         data, offsets = bytes_and_offsets(records)
+        quote, separator = ord(self._line.quote), ord(self._line.separator)
+        marks = np.flatnonzero((data == separator) | (data == quote))
+        is_quote = data[marks] == quote
         # Each of these records has an even number of quotes, so one count serves them all.
-        quoted = np.logical_xor.accumulate(data == ord(self._line.quote))
-        cuts = np.flatnonzero((data == ord(self._line.separator)) & ~quoted)
-        return split_at(data, offsets, cuts, len(self.types))
+        cuts = marks[~(np.logical_xor.accumulate(is_quote) | is_quote)]
+        return Parts(data, offsets, cuts, len(self.types))
 
     def _has_extra(self, parts: Parts, count: int) -> Mask:
         extra = parts.counts > count
@@ -135,15 +148,17 @@ class OpenCSVSerde(SerDe):
         empty = f"(?:{quote}{quote})?"
         return extra & ~matches(parts.nth(count), f"{empty}(?:{sep}{empty})*")
 
-    def _unquoted(self, fields: pa.BinaryArray) -> pa.BinaryArray:
-        quote = self._line.quote.encode()
-        quoted = mask(pc.starts_with(fields, quote))
-        if not quoted.any():
-            return fields
-        inside = pc.replace_substring(
-            pc.binary_slice(keep(fields, quoted), 1, -1), quote * 2, quote
-        )
-        return interleave(inside, keep(fields, ~quoted), quoted)
+    def _fields(self, parts: Parts, column: int) -> tuple[pa.BinaryArray, pa.BinaryArray]:
+        """As they are written, and without their quotes."""
+        starts, ends, absent = parts.spans(column)
+        written, quote = cut(parts.data, starts, ends, absent), self._line.quote.encode()
+        if quote[0] not in bytes_and_offsets(written)[0]:
+            return written, written
+        quoted = (parts.data.take(starts, mode="clip") == quote[0]) & (ends > starts)
+        inside = cut(parts.data, starts + quoted, ends - quoted, absent)
+        if quote[0] in bytes_and_offsets(inside)[0]:
+            inside = pc.replace_substring(inside, quote * 2, quote)
+        return written, inside
 
     def _cut_odd(self, record: bytes) -> tuple[list[Field], Cause]:
         text = record.decode()

@@ -64,6 +64,7 @@ class RegexSerDe(SerDe):
     label = "RegexSerDe"
     summary = "One regex cuts each line, as for logs. Typed columns, no nesting, read-only."
     properties: ClassVar[tuple[Property, ...]] = (INPUT_REGEX, CASE_INSENSITIVE, ENCODING)
+    reads_in_threads = True
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)

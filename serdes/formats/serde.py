@@ -86,6 +86,8 @@ class SerDe(ABC):
     by_name: ClassVar[bool] = False
     # What Hive's class does with the columns that a query leaves out.
     unselected: ClassVar[Unselected] = "parsed"
+    # Whether several batches may be read at once.
+    reads_in_threads: ClassVar[bool] = False
     # What its tables can be stored as, with the usual first.
     containers: ClassVar[tuple[str, ...]] = (TEXTFILE, SEQUENCEFILE)
 

@@ -3,25 +3,57 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from serdes.model.cause import Cause
-from serdes.values.arrays import Causes, Indices, Mask, bytes_and_offsets, cut, matches
+from serdes.values.arrays import Bytes, Causes, Indices, Mask, bytes_and_offsets, cut, matches
 
 
 class Parts:
-    """For each item that was cut, its parts: `flat[offsets[i] : offsets[i + 1]]`."""
+    """The items in `data`, cut at up to `most` of the separators that start at `cuts`.
 
-    def __init__(self, flat: pa.BinaryArray, offsets: Indices) -> None:
-        self.flat = flat
-        self.offsets = offsets
-        self.counts = np.diff(offsets)
+    Only the parts that are asked for are copied.
+    """
+
+    def __init__(
+        self, data: Bytes, offsets: Indices, cuts: Indices, most: int | None, width: int = 1
+    ) -> None:
+        self.data, self._offsets, self._width = data, offsets, width
+        self._cuts = cuts if len(cuts) else np.zeros(1, np.int64)
+        first = cuts.searchsorted(offsets)
+        self._first = first[:-1]
+        self.counts = np.minimum(np.diff(first), len(data) if most is None else most) + 1
+        self._fewest = int(self.counts.min(initial=len(data) + 1))
 
     def nth(self, position: int) -> pa.BinaryArray:
         """Each item's part at `position`, or null where it has too few."""
+        return cut(self.data, *self.spans(position))
+
+    def spans(self, position: int) -> tuple[Indices, Indices, Mask | None]:
+        """Where those parts start and end, and which are absent."""
+        after, item_ends = self._first + position, self._offsets[1:]
+        ends = self._cuts.take(after, mode="clip")
+        starts = (
+            self._cuts.take(after - 1, mode="clip") + self._width
+            if position
+            else self._offsets[:-1]
+        )
+        if position + 1 >= self._fewest:
+            ends = np.where(self.counts > position + 1, ends, item_ends)
+        if position < self._fewest:
+            return starts, ends, None
         absent = self.counts <= position
-        places = self.offsets[:-1] + position
-        return self.flat.take(pa.array(places, mask=absent if absent.any() else None))
+        return np.where(absent, item_ends, starts), ends, absent
+
+    def flat(self) -> pa.BinaryArray:
+        """All parts, item after item."""
+        lasts = self.counts.cumsum() - 1
+        firsts = lasts + 1 - self.counts
+        after = np.repeat(self._first - firsts, self.counts)
+        after += np.arange(len(after))
+        starts = self._cuts.take(after - 1, mode="clip") + self._width
+        ends = self._cuts.take(after, mode="clip")
+        starts[firsts], ends[lasts] = self._offsets[:-1], self._offsets[1:]
+        return cut(self.data, starts, ends)
 
 
 def split(
@@ -29,12 +61,19 @@ def split(
 ) -> Parts:
     """Cuts at `most` separators, passing over any that follows an escape. `text` has no nulls."""
     data, offsets = bytes_and_offsets(text)
+    if len(separator) > 1:
+        return Parts(data, offsets, _long_separators(text, separator), most, len(separator))
+    found = data == separator[0]
     # Hive tests for the separator first, so an escape that equals it escapes nothing.
-    if escape is None or escape == separator or escape[0] not in data:
-        lists = pc.split_pattern(text, separator, max_splits=most)
-        return Parts(lists.values, lists.offsets.to_numpy())
-    cuts = np.flatnonzero((data == separator[0]) & ~_escaped(data, offsets, escape[0]))
-    return split_at(data, offsets, cuts, most)
+    if escape is not None and escape != separator and escape[0] in data:
+        found &= ~escaped(data, offsets, escape[0])
+    return Parts(data, offsets, np.flatnonzero(found), most)
+
+
+def _long_separators(text: pa.BinaryArray, separator: bytes) -> Indices:
+    lists = pc.split_pattern(text, separator)
+    ends = np.delete(bytes_and_offsets(lists.values)[1][1:], lists.offsets.to_numpy()[1:] - 1)
+    return ends + len(separator) * np.arange(len(ends))
 
 
 def surplus(parts: Parts, count: int, separator: bytes) -> Causes:
@@ -45,29 +84,16 @@ def surplus(parts: Parts, count: int, separator: bytes) -> Causes:
         extra &= ~matches(
             parts.nth(count), "(?:\\x" + separator.hex(" ").replace(" ", "\\x") + ")*"
         )
-    return np.where(extra, Cause.EXTRA_FIELDS, Cause.NONE).astype(np.uint8)
+    return extra * np.uint8(Cause.EXTRA_FIELDS)
 
 
-def split_at(
-    data: NDArray[np.uint8], offsets: Indices, cuts: Indices, most: int | None = None
-) -> Parts:
-    """Cuts the items in `data` at the bytes whose positions are `cuts`."""
-    first_cut = np.searchsorted(cuts, offsets)
-    if most is not None:
-        cuts = cuts[np.arange(len(cuts)) - np.repeat(first_cut[:-1], np.diff(first_cut)) < most]
-        first_cut = np.searchsorted(cuts, offsets)
-    starts = np.insert(cuts + 1, first_cut[:-1], offsets[:-1])
-    ends = np.insert(cuts, first_cut[1:], offsets[1:])
-    return Parts(cut(data, starts, ends), first_cut + np.arange(len(offsets)))
-
-
-def _escaped(data: NDArray[np.uint8], offsets: Indices, escape: int) -> Mask:
+def escaped(data: Bytes, offsets: Indices, escape: int) -> Mask:
     """Which bytes follow a live escape. In a run of escapes, every other one is live."""
     starts_item = np.zeros(len(data) + 1, np.bool_)
     starts_item[offsets] = True
     places = np.flatnonzero(data == escape)
     starts_run = (np.diff(places, prepend=-2) > 1) | starts_item[places]
     run_start = np.maximum.accumulate(np.where(starts_run, places, 0))
-    escaped = np.zeros(len(data) + 1, np.bool_)
-    escaped[places[(places - run_start) % 2 == 0] + 1] = True
-    return (escaped & ~starts_item)[:-1]
+    found = np.zeros(len(data) + 1, np.bool_)
+    found[places[(places - run_start) % 2 == 0] + 1] = True
+    return (found & ~starts_item)[:-1]

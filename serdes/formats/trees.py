@@ -56,6 +56,9 @@ class Trees:
     Raw text is spelt out only for nested values with a problem, or for all with `spell_all`.
     """
 
+    # Whether a map with text keys has its entries as the object has them.
+    keeps_maps = True
+
     def __init__(self, *, spell_all: bool = False) -> None:
         self.unread_keys: Counter[str] = Counter()
         self._spell_all = spell_all

@@ -2,7 +2,14 @@
 
 
 class SerdesError(Exception):
-    """The base of all our errors."""
+    """The base of all our errors. They can be pickled, whatever their arguments."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _rebuilt, (type(self), self.args), vars(self)
+
+
+def _rebuilt(kind: type[SerdesError], args: tuple[object, ...]) -> SerdesError:
+    return kind.__new__(kind, *args)
 
 
 class InputError(SerdesError):

@@ -8,7 +8,7 @@ from typing import Any
 
 from serdes.formats.serde import SerDe, Span
 from serdes.formats.stored.serde import StoredSerDe
-from serdes.model.cause import FIRST_FAILURE, Cause
+from serdes.model.cause import FIRST_FAILURE, WHOLE_ROW, Cause
 from serdes.model.errors import DesignError, InputError
 from serdes.model.table import TEXTFILE, Design
 from serdes.model.types import ArrayType, HiveType, MapType, StructType, UnionType
@@ -16,7 +16,7 @@ from serdes.pipeline.display import as_text, quoted, value_text, visible
 from serdes.pipeline.explanation import Segment, explained
 from serdes.pipeline.preview import PreviewCell, shown_rows
 from serdes.pipeline.scan import Scan
-from serdes.storage.codecs import Blocks
+from serdes.storage.codecs import Blocks, codec_of
 from serdes.storage.files import File, Sources, list_files
 from serdes.storage.lines import Framing
 from serdes.storage.records import Records
@@ -24,11 +24,18 @@ from serdes.values.output import exact_values
 
 _ITEMS_SHOWN = 5
 _LONGEST = 400
+_ABSENT = (
+    Cause.MISSING_FIELD,
+    Cause.ABSENT_GROUP,
+    Cause.ABSENT_KEY,
+    Cause.ABSENT_COLUMN,
+    *WHOLE_ROW,
+)
 _LEFT_OUT = {
     "parsed": "{label} is not lazy: it parses every field, whichever columns are selected.",
     "not parsed": "{label} is lazy. It finds where the fields lie, and parses one only when the "
     "query asks for it.",
-    "not read": "The file keeps each column apart, and the other columns are not even read.",
+    "not read": "The file keeps each column apart, so one that is not selected is not even read.",
 }
 
 
@@ -97,7 +104,7 @@ def follow(
             type_,
             span,
             quoted(text[slice(*span)]) if span else "",
-            "parsed" if name in selected else serde.unselected,
+            _state(cell, span, "parsed" if name in selected else serde.unselected),
             cell if name in selected else None,
         )
         for name, type_, cell, span in itertools.zip_longest(
@@ -114,16 +121,22 @@ def follow(
     explanation = explained(plain, one, worst)
     sentences = {
         "bytes": _bytes_sentence(one, offset, len(data)),
-        "record": _record_sentence(part.table.stored_as, end, serde.label),
+        "record": _record_sentence(part.table.stored_as, end),
         "fields": _LEFT_OUT[serde.unselected].format(label=serde.label),
         "inspectors": "Hive never looks into the SerDe's row itself. It asks an ObjectInspector, "
         "of which there are five kinds: primitive, list, map, struct and union.",
         "row": _row_sentence(explanation.cause, fields[worst].name, explanation.sentence)
-        + " The typed view works on this row." * bool(design.view),
+        + " The typed view works on this row." * bool(design.view and not fails),
         "serialize": back,
     }
     root = Inspector("row", "struct", "", "", inspectors)
     return Journey(data, end, offset, explanation.segments, fields, root, written, sentences)
+
+
+def _state(cell: PreviewCell, span: Span | None, otherwise: str) -> str:
+    if cell.cause >= FIRST_FAILURE and (otherwise == "parsed" or not span):
+        return "fails"
+    return "absent" if cell.cause in _ABSENT and not span else otherwise
 
 
 def _record(scan: Scan, line: int) -> Records:
@@ -198,14 +211,16 @@ def _bytes_sentence(one: Records, offset: int | None, size: int) -> str:
     if one.schema:
         return f"{one.place(0)} is packed together with other rows, and has no bytes of its own."
     where = "" if offset is None else f", from offset {offset:,}"
+    if codec := codec_of(one.file):
+        where += f" once {codec.name} has unpacked the file"
     return f"{one.place(0)}: {size:,} bytes{where}. They carry no names and no types."
 
 
-def _record_sentence(stored_as: str, end: bytes, label: str) -> str:
+def _record_sentence(stored_as: str, end: bytes) -> str:
     if stored_as != TEXTFILE:
-        return f"The InputFormat of {stored_as} unpacks the file, and hands one record to {label}."
+        return f"The InputFormat of {stored_as} unpacks the file, and hands the SerDe one record."
     cut = f"at {quoted(end)}, which it drops" if end else "at the end of the file"
-    return f"TextInputFormat cuts {cut}, and hands the record to {label}. It knows no columns."
+    return f"TextInputFormat knows no columns. It cuts {cut}, and hands the SerDe this record."
 
 
 def _row_sentence(cause: Cause, name: str, sentence: str) -> str:

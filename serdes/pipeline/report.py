@@ -38,7 +38,7 @@ class Tally:
 class Report:
     """What a check found in the `share_read` of the files' bytes that it has covered.
 
-    `records` also counts the rows that a view drops. `findings` come once the count is done.
+    `records` also counts the rows that a view drops. `findings` come after the count `is_complete`.
     `cut_off` tells that a compressed file ends early. `problem_positions` holds the first 100,000
     records with a problem, counted from 0. `unread_keys` holds the first 1,000 keys that no column
     reads, by path, each with its count.
@@ -54,6 +54,7 @@ class Report:
     problem_positions: tuple[int, ...] = field(default=(), repr=False)
     unread_keys: Mapping[str, int] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    is_complete: bool = field(default=False, repr=False)
 
     @property
     def problems(self) -> list[Tally]:
@@ -125,7 +126,9 @@ def count_causes(
         )
         if on_progress:
             on_progress(report)
-    return replace(report, notices=tuple(scan.notices), cut_off=scan.cut_off, share_read=1.0)
+    return replace(
+        report, notices=tuple(scan.notices), cut_off=scan.cut_off, share_read=1.0, is_complete=True
+    )
 
 
 def _tallies(

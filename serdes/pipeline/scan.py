@@ -16,6 +16,7 @@ from serdes.model.cause import FIRST_FAILURE, Cause
 from serdes.model.errors import DesignError, InputError
 from serdes.model.partitions import Partitions, folder_values
 from serdes.model.table import TEXTFILE, Design
+from serdes.pipeline.ahead import worked_ahead
 from serdes.pipeline.display import quoted
 from serdes.pipeline.parts import Part
 from serdes.pipeline.viewing import Viewing
@@ -31,6 +32,7 @@ from serdes.values.rule import Cells
 
 # Short lines under a wide table make many cells out of few bytes.
 _CELLS_PER_BATCH = 2_000_000
+_THREAD_BYTES = 500_000
 # Hadoop splits a file that is a tenth over its block size, and the smallest usual one is 32 MB.
 _SPLIT_BYTES = 1.1 * (32 << 20)
 
@@ -205,13 +207,20 @@ class Scan:
 
     def batches(self, limit: int | None = None) -> Iterator[Batch]:
         """The batches of the first `limit` records, or of all."""
+        return worked_ahead(self.parse, self._first_records(limit), self._is_worth_a_thread)
+
+    def _first_records(self, limit: int | None) -> Iterator[Records]:
         left = sys.maxsize if limit is None else limit
         for records in self.records():
             if left > 0:
-                yield self.parse(records.slice(0, min(left, len(records))))
+                yield records.slice(0, min(left, len(records)))
             left -= len(records)
             if left < 0:
                 return
+
+    def _is_worth_a_thread(self, records: Records) -> bool:
+        serde = self.part_of(records.file).serde
+        return serde.reads_in_threads and records.data.nbytes > _THREAD_BYTES
 
 
 def _notices(file: File, framing: Framing) -> Iterator[str]:

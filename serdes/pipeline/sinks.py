@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from serdes.formats import open_serde
 from serdes.formats.serde import RecordError
@@ -19,15 +20,20 @@ from serdes.pipeline.losses import Losses, Place, among
 from serdes.storage.files import File
 from serdes.storage.lines import Framing
 from serdes.storage.output import Destination, opened, stream_to
+from serdes.values.arrays import matches
 from serdes.values.output import exact_values
 
 Put = Callable[[list[pa.Array], Place], object]
 
+_SIGNED_NUMBER = r" *[-+][\d.,]*(?:\d[eE][-+]?\d+)?"
 _UNWRITABLE = "left out: Hive fails to write it"
 
 
 class TextSink:
-    def __init__(self, table: Table, codec: str | None, losses: Losses | None) -> None:
+    def __init__(
+        self, table: Table, codec: str | None, losses: Losses | None, for_spreadsheet: bool
+    ) -> None:
+        self._guard: Callable[[pa.Array], pa.Array] = _inert if for_spreadsheet else lambda c: c
         self._table, self._framing, self._codec = table, Framing.of(table), codec
         self.serde, self._reader = open_serde(table), open_serde(table)
         self._names, self._losses = [column.name for column in table.columns], losses
@@ -45,14 +51,14 @@ class TextSink:
             # Hive writes no header, and then skips rows in its place. We write the names.
             if count := self._framing.header:
                 put(self._end * (count - 1) + self._names_as_record() + self._end)
-            yield lambda columns, place: put(self._records(columns, place))
+            yield lambda columns, place: put(self._records(list(map(self._guard, columns)), place))
             put(self._end * self._framing.footer)
 
     def _names_as_record(self) -> bytes:
         columns = tuple(replace(column, type=Primitive.STRING) for column in self._table.columns)
         try:
             return open_serde(replace(self._table, columns=columns)).write(
-                [name.encode() for name in self._names]
+                self._guard(pa.array(self._names, pa.binary())).to_pylist()
             )
         except ValueError:
             return b""
@@ -122,10 +128,21 @@ class StoredSink:
             losses.note_read_back(self.serde.names, meant, back, among(rows, place))
 
 
-def sink_for(table: Table, codec: str | None, losses: Losses | None) -> TextSink | StoredSink:
+def _inert(column: pa.Array) -> pa.Array:
+    if column.type != pa.binary():
+        return column
+    is_formula = matches(column, r"(?s)[ \n]*[-=+@\t\r].*") & ~matches(column, _SIGNED_NUMBER)
+    return pc.if_else(is_formula, pc.binary_join_element_wise(b"'", column, b""), column)
+
+
+def sink_for(
+    table: Table, codec: str | None, losses: Losses | None, *, for_spreadsheet: bool = False
+) -> TextSink | StoredSink:
     serde = open_serde(table)
     if not isinstance(serde, StoredSerDe):
-        return TextSink(table, codec, losses)
+        return TextSink(table, codec, losses, for_spreadsheet)
+    if for_spreadsheet:
+        raise DesignError(f"No spreadsheet opens {serde.label}. Write CSV for one.", "serde")
     if codec:
         serde = type(serde)(serde.with_settings(codec=codec))
     return StoredSink(serde, losses)

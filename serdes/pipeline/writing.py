@@ -22,14 +22,16 @@ def write(
     codec: str | None = None,
     allow_loss: bool = False,
     on_progress: Callable[[Written], object] | None = None,
+    for_spreadsheet: bool = False,
 ) -> Written:
     """Writes a file of these rows for the design's table, to a path or a binary stream.
 
     A Reading's columns are taken by position, and a mapping's by name. Unless `allow_loss`, a
     value that is lost on the way in or would not read back raises LossError, and leaves no file.
+    With `for_spreadsheet`, text that could be run as a formula gets an apostrophe before it.
     """
     table, losses = unpartitioned(with_own_columns(design.table)), Losses()
-    sink = sink_for(table, codec, losses)
+    sink = sink_for(table, codec, losses, for_spreadsheet=for_spreadsheet)
     names = [column.name for column in table.columns]
     intake = Intake(names, sink.serde.types, reading=losses, typing=losses)
     scan, batches = rows._scan() if isinstance(rows, Reading) else (None, iter(()))

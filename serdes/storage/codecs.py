@@ -151,11 +151,20 @@ class Blocks:
     def __iter__(self) -> Iterator[bytes]:
         with self.file.open() as stored:
             read = self._decompressor(stored, self.codec) if self.codec else stored.read
-            size = _FIRST_BLOCK
+            size, total, most = _FIRST_BLOCK, 0, self.codec and self.file.most_unpacked
             while not self.cut and (block := read(size)):
-                self.stored_bytes_read = stored.tell()
+                self.stored_bytes_read, total = stored.tell(), total + len(block)
+                if most and total > most:
+                    raise self.too_large()
                 yield block
                 size = min(size * 4, _LARGEST_BLOCK)
+
+    def too_large(self) -> InputError:
+        return InputError(
+            f"{self.file.name} unpacks to over the limit of "
+            f"{(self.file.most_unpacked or 0) // 10**6:,} MB for a file of its size. Use its "
+            "start, or the command line, which has no such limit."
+        )
 
     def _decompressor(self, stored: BinaryIO, codec: Codec) -> Callable[[int], bytes]:
         head = stored.read(16)

@@ -59,7 +59,7 @@ def check_container(file: File, stored_as: str) -> None:
         what = "is not " + NAMES[stored_as] if found == TEXTFILE else "is " + NAMES[found]
         raise InputError(
             f"{file.name} {what}, and Hive fails on it under STORED AS {stored_as}. "
-            "Detect the table again, or move the file out of the table's folder."
+            "Change the table's format, or move the file out of the table's folder."
         )
 
 

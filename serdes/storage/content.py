@@ -7,6 +7,7 @@ from serdes.storage.codecs import Blocks, compression_inside
 from serdes.storage.containers import NAMES, container_of, container_starting
 from serdes.storage.files import File
 
+_PROBED_BYTES, _MOST_PROBED = 200_000, 256_000_000
 _USE_TEXT = "Use a text file, such as CSV or a log, or an ORC, Parquet or Avro file."
 _SIGNATURES = (
     (rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}", "a picture"),
@@ -18,6 +19,25 @@ _SIGNATURES = (
 
 def content_problem(file: File) -> str | None:
     """Why the file will not give sensible rows under any table, if that is so."""
+    return _problem_at_start(file) or _growth_problem(file)
+
+
+def _growth_problem(file: File) -> str | None:
+    """Goes by the rate at which the start grows, so that the refusal is quick."""
+    blocks, total = Blocks(file), 0
+    if not blocks.codec or not file.most_unpacked or container_of(file) != TEXTFILE:
+        return None
+    for block in blocks:
+        total += len(block)
+        is_in_bounds = total * file.size <= file.most_unpacked * blocks.stored_bytes_read
+        if is_in_bounds and blocks.stored_bytes_read > _PROBED_BYTES:
+            break
+        if not is_in_bounds and total > _MOST_PROBED:
+            return str(blocks.too_large())
+    return None
+
+
+def _problem_at_start(file: File) -> str | None:
     if container_of(file) != TEXTFILE:
         return None
     blocks = Blocks(file)
@@ -47,7 +67,7 @@ def content_problem(file: File) -> str | None:
 def text_problem(file: File) -> str | None:
     """Likewise, under a table that is stored as text."""
     if (container := container_of(file)) == TEXTFILE:
-        return content_problem(file)
+        return _problem_at_start(file)
     return f"{file.name} is {NAMES[container]}, not text. The table needs STORED AS {container}."
 
 

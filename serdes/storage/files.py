@@ -18,13 +18,15 @@ class File:
     folders in it, as in dt=2024-01-05/part-0, give its partition.
 
     With a `rewrite`, the file is cut into records as Hive cannot cut it. `folder` names the
-    table's folder, if the file came in one.
+    table's folder, if the file came in one. A compressed file that holds more than `most_unpacked`
+    bytes is refused.
     """
 
     name: str
     content: bytes | Path = field(repr=False)
     rewrite: Rewrite | None = field(default=None, repr=False)
     folder: str = field(default="", repr=False, compare=False)
+    most_unpacked: int | None = field(default=None, repr=False, compare=False)
 
     @property
     def size(self) -> int:

@@ -10,12 +10,17 @@ from numpy.typing import NDArray
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.integer[Any]]
 Causes = NDArray[np.uint8]
+Bytes = NDArray[np.uint8]
 
 
 def mask(flags: pa.BooleanArray) -> Mask:
     """Null counts as false."""
+    if not len(flags):
+        return np.zeros(0, np.bool_)
     filled = flags.fill_null(False) if flags.null_count else flags
-    return np.array(filled.to_numpy(zero_copy_only=False), np.bool_)
+    bits = np.frombuffer(filled.buffers()[1], np.uint8)
+    end = filled.offset + len(filled)
+    return np.unpackbits(bits, count=end, bitorder="little")[filled.offset :].view(np.bool_)
 
 
 def matches(text: pa.Array, pattern: str) -> Mask:
@@ -44,11 +49,15 @@ def interleave(first: pa.Array, second: pa.Array, from_first: Mask) -> pa.Array:
     """Each array's items in order, taken from `first` wherever `from_first` is true."""
     if not len(second):
         return first
-    order = np.where(from_first, from_first.cumsum(), len(first) + (~from_first).cumsum()) - 1
+    if not len(first):
+        return second
+    order = np.empty(len(from_first), np.int32)
+    order[from_first] = np.arange(len(first), dtype=np.int32)
+    order[~from_first] = np.arange(len(first), len(order), dtype=np.int32)
     return pa.concat_arrays([first, second]).take(order)
 
 
-def bytes_and_offsets(text: pa.BinaryArray) -> tuple[NDArray[np.uint8], Indices]:
+def bytes_and_offsets(text: pa.BinaryArray) -> tuple[Bytes, Indices]:
     """The array's bytes, and the len + 1 offsets at which its items start and end."""
     _, offset_buffer, data = text.buffers()
     if not len(text) or data is None:
@@ -57,10 +66,10 @@ def bytes_and_offsets(text: pa.BinaryArray) -> tuple[NDArray[np.uint8], Indices]
     return np.frombuffer(data, np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
 
 
-def cut(data: NDArray[np.uint8], starts: Indices, ends: Indices) -> pa.BinaryArray:
+def cut(data: Bytes, starts: Indices, ends: Indices, nulls: Mask | None = None) -> pa.BinaryArray:
     """The byte ranges as an array. They must be in order, and not overlap."""
     bounds = np.zeros(2 * len(starts) + 1, np.int32)
     bounds[1::2], bounds[2::2] = starts, ends
     buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
     with_gaps = pa.Array.from_buffers(pa.binary(), len(bounds) - 1, buffers)
-    return with_gaps.take(np.arange(1, len(bounds) - 1, 2))
+    return with_gaps.take(pa.array(np.arange(1, len(bounds) - 1, 2), mask=nulls))

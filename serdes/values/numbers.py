@@ -9,11 +9,14 @@ from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from serdes.model.cause import Cause
 from serdes.model.types import INTEGER_BITS, MAX_PRECISION, DecimalType, Primitive
+from serdes.values.arrays import Mask, as_string, keep, mask
 from serdes.values.java import narrowed
-from serdes.values.rule import JAVA_BLANKS, Parsed, Rule, cast_shortcut, rejected
+from serdes.values.plain_forms import Numerals
+from serdes.values.rule import JAVA_BLANKS, Parsed, Rule, rejected
 
 _LAZY_INTEGER = re.compile(rb"([+-]?)(\d*)(?:\.(\d*))?")
 _FLOAT = re.compile(
@@ -26,6 +29,9 @@ _DECIMAL = re.compile(
     # Hive takes an exponent with no digit, such as `1e `, unless the field ends there.
     rb"(?:[eE](?P<sign>[+-]?+)(?!\Z)0*+(?P<exponent>\d{0,2}))?[ \t\v\f]*+"
 )
+# So many digits always survive the trip through binary.
+_SAFE_SINGLE, _SAFE_DOUBLE = 6, 15
+_MOST_WRITTEN_DIGITS = 24
 _EXACT = decimal.Context(prec=200, rounding=decimal.ROUND_HALF_UP)
 _HIVE_DECIMAL = decimal.Context(prec=MAX_PRECISION, rounding=decimal.ROUND_HALF_UP)
 
@@ -70,20 +76,21 @@ def integer_rule(type_: Primitive, *, lazy: bool) -> Rule:
     parse = lazy_integer if lazy else java_integer
     arrow_type = pa.type_for_alias(f"int{bits}")
     largest = (1 << bits - 1) - 1
+    most = str(largest)
+
+    def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
+        form = Numerals.of(raw, with_fraction=False)
+        plain = form.sound & (form.whole - (form.first_digit < int(most[0])) < len(most))
+        return plain, as_string(keep(raw, plain)).cast(arrow_type)
+
     return Rule(
         type_,
         arrow_type,
         lambda text: parse(text, bits),
-        cast_shortcut(f"-?(?:{_digits_below(str(largest))})", arrow_type),
+        shortcut,
         f"{type_} takes plain digits with no spaces or thousands separators, "
         f"from {-largest - 1:,} to {largest:,}.",
     )
-
-
-def _digits_below(largest: str) -> str:
-    """A regex for the numbers that are shorter than `largest`, or start with a lower digit."""
-    shorter = len(largest) - 1
-    return rf"\d{{1,{shorter}}}|[0-{int(largest[0]) - 1}]\d{{{shorter}}}"
 
 
 def java_float(text: bytes, *, single: bool, via_double: bool = False) -> Parsed:
@@ -134,14 +141,24 @@ def _to_single(double: float, exact: Decimal) -> float:
 def float_rule(type_: Primitive) -> Rule:
     single = type_ is Primitive.FLOAT
     arrow_type = pa.float32() if single else pa.float64()
-    # So many digits always survive the trip through binary.
-    safe = 6 if single else 15
-    fractions = [rf"\d{{{whole}}}\.\d{{1,{safe - whole}}}" for whole in range(1, safe)]
+
+    def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
+        form = Numerals.of(raw)
+        plain = form.sound & (form.whole + form.fraction <= _MOST_WRITTEN_DIGITS)
+        text = as_string(keep(raw, plain))
+        values = text.cast(arrow_type)
+        intact = (form.whole + form.fraction)[plain] <= (_SAFE_SINGLE if single else _SAFE_DOUBLE)
+        # A longer number loses nothing if it is just how its value is printed.
+        long = ~intact
+        intact[long] = mask(pc.equal(values.filter(long).cast(pa.string()), text.filter(long)))
+        plain[plain] = intact
+        return plain, keep(values, intact)
+
     return Rule(
         type_,
         arrow_type,
         lambda text: java_float(text, single=single),
-        cast_shortcut(rf"-?(?:\d{{1,{safe}}}|{'|'.join(fractions)})", arrow_type),
+        shortcut,
         f"{type_} takes numbers such as 1234.5 or 1.2e3, with a point and no thousands "
         "separators, and the words NaN and Infinity.",
     )
@@ -189,14 +206,24 @@ def _to_38_digits(value: Decimal) -> Decimal:
 
 def decimal_rule(type_: DecimalType) -> Rule:
     whole_digits = type_.precision - type_.scale
-    whole = rf"\d{{1,{whole_digits}}}" if whole_digits else "0"
-    fraction = rf"(?:\.\d{{1,{type_.scale}}})?" if type_.scale else ""
     arrow_type = pa.decimal128(type_.precision, type_.scale)
+
+    def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
+        form = Numerals.of(raw)
+        fits = (form.whole <= whole_digits) | ((form.whole == 1) & (form.first_digit == 0))
+        plain = form.sound & fits & (form.fraction <= type_.scale)
+        text = as_string(keep(raw, plain))
+        if form.whole[plain].max(initial=0) + type_.scale > _SAFE_DOUBLE:
+            return plain, text.cast(arrow_type)
+        # Arrow parses a double much faster than a decimal.
+        units = np.rint(text.cast(pa.float64()).to_numpy() * 10**type_.scale).astype(np.int64)
+        return plain, pa.array(units).cast(pa.decimal128(MAX_PRECISION)).view(arrow_type)
+
     return Rule(
         type_,
         arrow_type,
         lambda text: hive_decimal(text, type_),
-        cast_shortcut(f"-?{whole}{fraction}", arrow_type),
+        shortcut,
         f"{type_} takes numbers with up to {whole_digits} digits before the point and "
         f"{type_.scale} after it, with no currency sign or thousands separators.",
     )

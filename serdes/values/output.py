@@ -133,10 +133,13 @@ def to_ordinary(
             parts = list(map(inner, array.flatten(), types))
             return pa.StructArray.from_arrays(parts, array.type.names, mask=nulls)
         case Primitive.STRING | CharType():
-            data, damaged = transcode(array.fill_null(b""), "utf-8")
-            if damaged.any():
+            try:
+                text = array.cast(pa.string())
+            except pa.ArrowInvalid:
                 dropped.add("bytes that are not UTF-8 became U+FFFD")
-            text = null_where(as_string(data), mask(nulls))
+                text = null_where(
+                    as_string(transcode(array.fill_null(b""), "utf-8")[0]), mask(nulls)
+                )
             strips = not padded and isinstance(type_, CharType) and type_.padded
             return pc.ascii_rtrim(text, " ") if strips else text
         case Primitive.TIMESTAMP:

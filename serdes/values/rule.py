@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from serdes.model.cause import Cause
 from serdes.model.types import HiveType
-from serdes.values.arrays import Causes, Indices, Mask, as_string, interleave, keep, mask, matches
+from serdes.values.arrays import Causes, Indices, Mask, interleave, keep, mask
 
 Parsed = tuple[Any, Cause]
 Shortcut = Callable[[pa.BinaryArray], tuple[Mask, pa.Array]]
@@ -42,6 +42,16 @@ class Cells:
     def filter(self, kept: Mask) -> "Cells":
         raw, values = keep(self.raw, kept), keep(self.values, kept)
         return replace(self, raw=raw, values=values, causes=self.causes[kept])
+
+    def interleaved(self, others: "Cells", own: Mask) -> "Cells":
+        """These cells where `own` is true, with the others between."""
+        causes = np.empty(len(own), np.uint8)
+        causes[own], causes[~own] = self.causes, others.causes
+        raw, values = (
+            interleave(self.raw, others.raw, own),
+            interleave(self.values, others.values, own),
+        )
+        return replace(self, raw=raw, values=values, causes=causes, parts=self.parts + others.parts)
 
 
 @dataclass(frozen=True)
@@ -79,16 +89,6 @@ class Rule:
 def rejected(text: bytes) -> Parsed:
     """The NULL for a field that does not have its type's form."""
     return None, Cause.UNPARSABLE if text else Cause.EMPTY_FIELD
-
-
-def cast_shortcut(form: str, arrow_type: pa.DataType) -> Shortcut:
-    """Lets Arrow cast the fields that match `form`."""
-
-    def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
-        plain = matches(raw, form)
-        return plain, as_string(keep(raw, plain)).cast(arrow_type)
-
-    return shortcut
 
 
 def shortcut_except(form: str, shortcut: Shortcut | None) -> Shortcut | None:

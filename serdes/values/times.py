@@ -3,13 +3,13 @@
 import re
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from serdes.model.cause import Cause
 from serdes.model.types import Primitive
-from serdes.values.arrays import Mask, as_string, keep, matches
+from serdes.values.arrays import Mask
 from serdes.values.calendar import SECONDS_PER_DAY, Instant, epoch_day, nanos_of, second_of_day
-from serdes.values.rule import JAVA_BLANKS, Parsed, Rule, cast_shortcut, rejected
+from serdes.values.plain_forms import plain_days, plain_moments
+from serdes.values.rule import JAVA_BLANKS, Parsed, Rule, rejected
 
 TIMESTAMP = pa.struct([("seconds", pa.int64()), ("nanos", pa.int32())])
 
@@ -24,13 +24,6 @@ _TIMESTAMP = re.compile(
 _ISO_TIMESTAMP = re.compile(
     rf"({ISO_YEAR})-(\d\d)-(\d\d)[Tt](\d\d):(\d\d)(?::(\d\d)(?:\.(\d{{0,9}}))?)?", re.ASCII
 )
-
-# Every day of the year but 29 February.
-_PLAIN_DATE = (
-    r"[1-9]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])"
-    r"|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
-)
-_PLAIN_TIMESTAMP = _PLAIN_DATE + r"[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?"
 
 
 def hive_date(text: bytes) -> Parsed:
@@ -61,19 +54,21 @@ def hive_timestamp(text: bytes) -> Parsed:
     return Instant(seconds, nanos_of(form[7])), Cause.SHORT_YEAR if len(form[1]) < 4 else Cause.NONE
 
 
+def _plain_dates(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
+    plain, days = plain_days(raw)
+    return plain, pa.array(days[plain]).view(pa.date32())
+
+
 def _plain_timestamps(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
-    plain = matches(raw, _PLAIN_TIMESTAMP)
-    text = keep(raw, plain)
-    seconds = as_string(pc.binary_slice(text, 0, 19)).cast(pa.timestamp("s")).cast(pa.int64())
-    nanos = pc.ascii_rpad(as_string(pc.binary_slice(text, 20, 29)), 9, "0").cast(pa.int32())
-    return plain, pa.StructArray.from_arrays([seconds, nanos], fields=list(TIMESTAMP))
+    plain, seconds, nanos = plain_moments(raw)
+    return plain, pa.StructArray.from_arrays([seconds[plain], nanos[plain]], fields=list(TIMESTAMP))
 
 
 DATE_RULE = Rule(
     Primitive.DATE,
     pa.date32(),
     hive_date,
-    cast_shortcut(_PLAIN_DATE, pa.date32()),
+    _plain_dates,
     "DATE takes a real day written as yyyy-MM-dd.",
 )
 TIMESTAMP_RULE = Rule(

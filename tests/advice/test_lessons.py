@@ -61,10 +61,16 @@ def test_shortcuts_that_only_hide_the_colours_do_not_pass(lesson, base):
             "nested",
             "days:INT",
             "days:STRING",
-            "should be an array of (a struct of (text, a number))",
+            "should be ARRAY<STRUCT<text, numeric>>",
         ),
         ("json", "user_id INT, track STRING", "track STRING, user_id INT", None),
         ("headers", "shop STRING, sold INT", "sold INT, shop STRING", "shop is"),
+        (
+            "formats",
+            "id BIGINT, day DATE, port STRING, cargo",
+            "n INT, day DATE, cargo STRING, port",
+            "port is",
+        ),
     ],
 )
 def test_it_is_the_rows_that_count(key, old, new, verdict):
@@ -100,6 +106,7 @@ def test_the_lessons_on_other_engines_have_a_difference_to_show():
         ("lesson.toml", "minutes = 10", 'extras = ["quiz"]', "extras may hold follow"),
         ("start.sql", "id INT", "id NUMBER", "start.sql: Line 1"),
         ("solution.sql", "id BIGINT", "id UNIONTYPE<INT>", "solution.sql: Hive aborts"),
+        ("solution.sql", "BY ','", "BY '|'", "solution.sql gives 6 rows · 18 lost"),
         ("solution.sql", None, None, "Cannot read solution.sql"),
         ("data/readings.csv", None, None, "bytes of files in its data folder"),
     ],

@@ -12,10 +12,17 @@ CHECKOUT = Path(__file__).parents[2]
 
 @contextlib.contextmanager
 def serving(command, folder, python_path=CHECKOUT, options=()):
-    """Runs in `folder`, away from the checkout's own settings."""
+    with server_process(command, folder, python_path, options) as (url, _):
+        yield url
+
+
+@contextlib.contextmanager
+def server_process(command, folder, python_path=CHECKOUT, options=(), **variables):
+    """Runs in `folder`, away from the checkout's own settings, and keeps its uploads there."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "PYTHONPATH": str(python_path)}
+    environment |= {"TMPDIR": str(folder), **variables}
     log = folder / "server.log"
     with log.open("w") as output:
         server = subprocess.Popen(
@@ -31,7 +38,7 @@ def serving(command, folder, python_path=CHECKOUT, options=()):
                 break
             assert server.poll() is None, log.read_text()
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}/"
+        yield f"http://127.0.0.1:{port}/", server.pid
     finally:
         server.kill()
         server.wait()

@@ -32,7 +32,7 @@ def test_three_lessons_are_solved_with_the_controls_and_a_reload_loses_nothing(a
     expect(task).to_contain_text("tags is")
     expect(task).to_contain_text("Hint 1.")
     expect(page.get_by_text("Lessons: 1 of 12 done")).to_be_visible()
-    app.choose("Collection delimiter", "\\002")
+    app.choose("Collection delimiter", "Ctrl-B")
     app.click("Next lesson")
 
     start(app, "6: the names")
@@ -53,7 +53,7 @@ def test_a_selected_cells_record_is_followed(app, expect):
     app.select_cell(1, 0)
     app.click("Follow line 3")
     dialog = app.page.get_by_role("dialog")
-    for column in ("id", "total"):
+    for column in ("order_id", "total"):
         dialog.get_by_role("combobox").fill(column)
         app.page.get_by_role("option", name=column, exact=True).click()
         app.settle()

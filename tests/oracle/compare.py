@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from unittest import mock
 
 from serdes import (
     SERDES,
@@ -18,6 +19,7 @@ from serdes import (
     parse_ddl,
     to_ddl,
 )
+from serdes.formats import keyed
 from serdes.formats.hive_json import HCatalogJsonSerDe
 from serdes.formats.regex_serde import CASE_INSENSITIVE
 from serdes.formats.stored.serde import SHOWN_ANYWAY, StoredSerDe
@@ -56,6 +58,8 @@ class Verdict:
     disagreement: str = ""
 
 
+# So that Hive judges the column-wise JSON reader too, which otherwise takes only large batches.
+@mock.patch.object(keyed, "FEWEST_FOR_COLUMNS", 2)
 def judge(ddl, files, hive, to_write=()):
     """`hive` is the oracle's answer for `ddl`, `files` and rows to write, live or recorded."""
     try:

@@ -91,3 +91,22 @@ def test_saved_progress_opens_again():
 )
 def test_a_damaged_cookie_starts_afresh(saved):
     assert Course(LESSONS, saved).saved() == Course(LESSONS).saved()
+
+
+@pytest.mark.parametrize(
+    ("more", "problem"),
+    [
+        (f"ALTER TABLE rides SET SERDE '{HIVE_JSON}';", "MSCK has added keep their SerDe"),
+        ("ALTER TABLE rides SET SERDE;", "Line 11"),
+    ],
+)
+def test_sql_that_hive_would_take_otherwise_is_not_used(more, problem):
+    course = Course(LESSONS)
+    course.open("partitions")
+    assert problem in course.use_sql(course.lesson.start_sql + more)
+    assert course.check()
+    assert course.use_sql(course.lesson.solution_sql) is course.check() is None
+
+
+def test_a_lesson_opens_by_its_number():
+    assert opened("workshop", lesson="8").session_state.course.lesson.key == "regex"

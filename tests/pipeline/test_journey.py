@@ -40,6 +40,16 @@ def test_only_a_lazy_serde_leaves_fields_unparsed(table, state):
     assert [field.cell and field.cell.text for field in fields] == ["1", None, "3"]
 
 
+def test_a_field_that_is_absent_or_fails_is_not_called_parsed():
+    short = follow(File("f", b"1\n"), design("a INT, b INT"), 1)
+    broken = follow(File("f", b'"a\n'), design("a STRING", {}, serde=OPEN_CSV), 1)
+    assert [field.state for field in (*short.fields, *broken.fields)] == [
+        "parsed",
+        "absent",
+        "fails",
+    ]
+
+
 def test_a_lost_value_is_explained_and_written_back_as_the_null_marker():
     journey = follow(File("f", b"1|x\n"), design("a INT, b INT"), 1)
     assert journey.written == "1|\\N"

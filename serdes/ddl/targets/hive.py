@@ -20,7 +20,7 @@ class Hive(HiveSql):
     """Good for one export. What it cannot express is put in `notes`, or raises DesignError."""
 
     label: ClassVar[str] = "Hive 4"
-    evidence: ClassVar[str] = "Run on Hive 4.1.0."
+    evidence: ClassVar[str] = "This export is tested on Hive 4.1.0."
     # The kinds of ALTER TABLE that it takes in Hive's words, by how they start.
     alters: ClassVar[tuple[str, ...]] = ("",)
 

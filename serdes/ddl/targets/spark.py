@@ -21,7 +21,7 @@ _OLD_COLLECTION_DELIM = "colelction.delim"
 
 class Spark(Hive):
     label = "Spark SQL"
-    evidence = "Run on Spark 4.3.0."
+    evidence = "This export is tested on Spark 4.3.0."
     alters = ("ADD COLUMNS", "SET SERDE", "SET TBL", "UNSET TBL", "SET LOCATION", "RENAME")
 
     def __init__(self) -> None:

@@ -55,7 +55,7 @@ _CODECS = {"ZLIB": "GZIP", "UNCOMPRESSED": "NONE"}
 
 class Trino(TrinoSql, Hive):
     label = "Trino"
-    evidence = "Run on Trino 434."
+    evidence = "This export is tested on Trino 434."
     alters = ()
 
     def respelt(self, table: Table) -> Table:

@@ -1,9 +1,11 @@
 """Matches whole lines: with RE2 where it means the same as Java, else with `regex` and a clock."""
 
 import contextlib
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +15,7 @@ import regex
 from serdes.formats.java_regex.piece import Trait
 from serdes.formats.java_regex.translation import Step, translate
 from serdes.formats.serde import RecordError, Span
-from serdes.values.arrays import Mask, as_string, bytes_and_offsets, cut, keep, mask, null_where
+from serdes.values.arrays import Mask, as_string, bytes_and_offsets, cut, keep, mask
 
 # A batch gets this long, plus an allowance for each byte that a sound regex stays far below.
 SECONDS_PER_BATCH = 2.0
@@ -21,6 +23,10 @@ _SECONDS_PER_BYTE = 2e-6
 _SECONDS_TO_EXPLAIN = 0.5
 # On the default stack, Hive 4.1 gets through this many rounds of (?:a|b)*, but not twice as many.
 _SAFE_ROUNDS = 1000
+# With up to four groups, RE2 has a much faster engine for patterns that never need to go back.
+# It does not tell which those are, so several such passes are timed against one for all groups.
+_QUICK_GROUPS = 4
+_TRIED_LINES = 500
 
 
 @dataclass(frozen=True)
@@ -63,21 +69,26 @@ class JavaRegex:
     def _extract_with_re2(
         self, lines: pa.BinaryArray, wanted: Sequence[int]
     ) -> tuple[Mask, list[pa.Array]]:
-        found = pc.extract_regex_span(as_string(lines), self._re2)
-        matched = mask(found.is_valid())
-        data, offsets = bytes_and_offsets(lines)
+        assert self._re2
+        text, (data, offsets) = as_string(lines), bytes_and_offsets(lines)
+        patterns = [self._re2]
+        if self.groups > _QUICK_GROUPS and len(lines) > 10 * _TRIED_LINES:
+            patterns = min(patterns, _in_passes(self._re2, wanted), key=partial(_seconds, text))
+        found = [pc.extract_regex_span(text, pattern) for pattern in patterns]
+        matched = mask(found[0].is_valid())
+        by_name = {name: each.field(name) for each in found for name in each.type.names}
         groups = []
         for group in wanted:
-            spans = keep(found.field(group), matched)
+            spans = keep(by_name[f"g{group + 1}"], matched)
             start, length = spans.fill_null([0, 0]).flatten().to_numpy().reshape(-1, 2).T
             start = start + offsets[:-1][matched]
-            groups.append(null_where(cut(data, start, start + length), mask(spans.is_null())))
+            groups.append(cut(data, start, start + length, mask(spans.is_null())))
         return matched, groups
 
     def _extract_by_backtracking(
         self, lines: pa.BinaryArray, wanted: Sequence[int]
     ) -> tuple[Mask, list[pa.Array]]:
-        deadline = time.monotonic() + SECONDS_PER_BATCH + lines.nbytes * _SECONDS_PER_BYTE
+        deadline = time.thread_time() + SECONDS_PER_BATCH + lines.nbytes * _SECONDS_PER_BYTE
         matched = np.zeros(len(lines), np.bool_)
         rows = []
         for index, line in enumerate(as_string(lines).to_pylist()):
@@ -112,7 +123,7 @@ class JavaRegex:
 
     def progress(self, line: str) -> Stop:
         """For a line that does not match: the longest start of the pattern that fits it."""
-        deadline = time.monotonic() + _SECONDS_TO_EXPLAIN
+        deadline = time.thread_time() + _SECONDS_TO_EXPLAIN
         stops = [self._progress_in(steps, line, deadline) for steps in self._translation.branches]
         return max(stops, key=lambda stop: stop.in_line)
 
@@ -150,7 +161,8 @@ def _compile(source: str) -> regex.Pattern[str]:
 
 
 def _left(deadline: float) -> float:
-    return max(deadline - time.monotonic(), 0)
+    # Processor time, so that a busy machine does not make a sound regex look slow.
+    return max(deadline - time.thread_time(), 0)
 
 
 def _for_re2(source: str) -> str | None:
@@ -161,3 +173,22 @@ def _for_re2(source: str) -> str | None:
     except pa.ArrowInvalid:
         return None
     return anchored
+
+
+def _in_passes(source: str, wanted: Sequence[int]) -> list[str]:
+    """Patterns that between them capture the wanted groups, a few each."""
+
+    def capturing(groups: Sequence[int]) -> str:
+        return re.sub(
+            r"\(\?P<g(\d+)>", lambda g: g[0] if int(g[1]) - 1 in groups else "(?:", source
+        )
+
+    starts = range(0, len(wanted) or 1, _QUICK_GROUPS)
+    return [capturing(wanted[at : at + _QUICK_GROUPS] or [0]) for at in starts]
+
+
+def _seconds(lines: pa.StringArray, patterns: list[str]) -> float:
+    start = time.thread_time()
+    for pattern in patterns:
+        pc.extract_regex_span(lines[:_TRIED_LINES], pattern)
+    return time.thread_time() - start

@@ -47,6 +47,8 @@ def _number(literal: bytes) -> str:
 
 
 class OpenXTrees(Trees):
+    keeps_maps = False
+
     def __init__(self, settings: Mapping[str, str], *, spell_all: bool) -> None:
         super().__init__(spell_all=spell_all)
         self._folded = str.lower if CASE_INSENSITIVE.is_on(settings) else str
