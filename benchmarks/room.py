@@ -43,10 +43,13 @@ def _visit(url: str, number: int, seconds: int, ready: threading.Barrier) -> lis
     visitor.upload(f"visitor{number}.txt", DELIMITED.file(1_000_000).read_bytes())
     ready.wait()
     start = time.monotonic() + number * _EVERY / _VISITORS
-    changes = itertools.cycle(_CHANGES)
+    changes = itertools.islice(itertools.cycle(_CHANGES), number % 3 * 2, None)
     for turn in range(seconds // _EVERY):
         time.sleep(max(start + turn * _EVERY - time.monotonic(), 0))
-        times.append(visitor.enter(*next(changes)))
+        changed = time.monotonic()
+        grid, counts, _ = visitor.enter(*next(changes))
+        has_findings = visitor.await_findings(start + (turn + 1) * _EVERY)
+        times.append((grid, counts, time.monotonic() - changed if has_findings else _EVERY))
         if (
             visitor.errors
             or "message error" in visitor.shown
@@ -70,7 +73,9 @@ def main(seconds: int = 300) -> None:
         ThreadPoolExecutor(_VISITORS) as pool,
     ):
         visits = [pool.submit(_visit, url, n, seconds, ready) for n in range(_VISITORS)]
-        ready.wait(300)
+        for visit in visits:
+            visit.add_done_callback(lambda done: done.exception() and ready.abort())
+        ready.wait()
         memory = []
         while not all(visit.done() for visit in visits):
             time.sleep(5)

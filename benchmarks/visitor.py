@@ -31,6 +31,7 @@ class Visitor:
             open_timeout=_PATIENCE,
         ).__enter__()
         self._widgets: dict[str, str] = {}
+        self._polls: set[str] = set()
         self._session = self.shown = ""
         self.errors: list[str] = []
         self.redraw()
@@ -62,15 +63,28 @@ class Visitor:
         """Types into a box, or picks from a list."""
         return self.redraw(WidgetState(id=self._widgets[label], string_value=text))
 
-    def redraw(self, *states: WidgetState) -> Times:
-        request, start, self.shown = BackMsg(), time.monotonic(), ""
-        grid = counts = 0.0
+    def await_findings(self, deadline: float) -> bool:
+        """Polls as the page tells a browser to, until it stops doing so."""
+        while self._polls and time.monotonic() + 1 < deadline:
+            time.sleep(1)
+            for fragment in list(self._polls):
+                if fragment in self._polls:
+                    self.redraw(fragment=fragment)
+        return not self._polls
+
+    def redraw(self, *states: WidgetState, fragment: str = "") -> Times:
+        request, start, grid, counts = BackMsg(), time.monotonic(), 0.0, 0.0
         request.rerun_script.widget_states.widgets.extend(states)
+        request.rerun_script.fragment_id = fragment
         self._socket.send(request.SerializeToString())
         while True:
             message = self._next()
             if message.HasField("new_session"):
                 self._session = message.new_session.initialize.session_id
+            if message.HasField("navigation"):  # Only a run of the whole page sends that.
+                self.shown, self._polls = "", set()
+            if message.HasField("auto_rerun"):
+                self._polls.add(message.auto_rerun.fragment_id)
             element = message.delta.new_element
             kind = element.WhichOneof("type")
             if kind in ("text_input", "selectbox", "file_uploader"):
@@ -83,7 +97,7 @@ class Visitor:
                 counts = time.monotonic() - start
             self.shown += element.html.body + element.code.code_text
             is_end = message.WhichOneof("type") == "script_finished"
-            if is_end and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+            if is_end and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 whole = time.monotonic() - start
                 return grid or whole, counts or whole, whole
 

@@ -7,11 +7,11 @@ from pages.parts import columns, export, markup, results, session, settings, sou
 workspace = session.workspace()
 markup.page_style()
 
+later = results.panel(workspace)
+
 with st.sidebar:
     sources.panel(workspace)
     settings.panel(workspace)
-
-later = results.panel(workspace)
 
 left, right = st.columns([7, 5], gap="medium")
 with left:

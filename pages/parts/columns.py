@@ -102,10 +102,10 @@ def _row(workspace: Workspace, position: int, later: Later) -> None:
     title = columns[position].name.strip().lower()
     later.with_the_count(lambda: st.html(_share(later.survey.report, title)), row.container())
     row.button(
-        "✕",
+        f"Remove column {number}",
+        icon=":material/close:",
         key=f"{key}.remove.{len(columns)}",
         type="tertiary",
-        help=f"Remove column {number}. Where fields are read by position, later columns move up.",
         disabled=len(columns) == 1,
         # The second half of a double click finds other columns, and must not remove one more.
         on_click=lambda: (

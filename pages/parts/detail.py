@@ -4,20 +4,16 @@ import streamlit as st
 
 import serdes
 from pages.parts import markup, session
-from pages.parts.jobs import Page
-from serdes import Design, SerdesError
+from serdes import Design, Preview, SerdesError
 
 
-def panel(design: Design, page: Page, selected: tuple[int, int] | None) -> None:
-    (position, column), names = selected or page.first, page.preview.names
-    row, explanation = page.preview.rows[position], page.explanation
-    if selected:
-        try:
-            explanation = session.remembered("cell", serdes.explain, design, row, column)
-        except SerdesError as error:
-            explanation = str(error)
-    if isinstance(explanation, str):
-        markup.message("error", explanation)
+def panel(design: Design, page: Preview, selected: tuple[int, int] | None) -> None:
+    position, column = selected or first_problem(page)
+    row, names = page.rows[position], page.names
+    try:
+        explanation = session.remembered("cell", serdes.explain, design, row, column)
+    except SerdesError as error:
+        markup.message("error", str(error))
         return
     cause = explanation.cause
     chip = markup.chip(cause.group, cause.group.value) if cause.is_problem else ""
@@ -29,3 +25,11 @@ def panel(design: Design, page: Page, selected: tuple[int, int] | None) -> None:
         f"{chip}{hint}</p>{markup.record(explanation.segments, names, column, style)}"
         f"<p>{markup.text(explanation.sentence)}</p></div>"
     )
+
+
+def first_problem(page: Preview) -> tuple[int, int]:
+    for position, row in enumerate(page.rows):
+        causes = [cell.cause for cell in row.cells]
+        if max(row.cause, *causes).is_problem:
+            return position, causes.index(max(causes))
+    return 0, 0

@@ -1,6 +1,7 @@
 """One page of rows. The grid gets text only, because it would round numbers and hide NULLs."""
 
 import math
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ import pandas as pd
 import streamlit as st
 from pandas.io.formats.style import Styler
 
+import serdes
 from pages.parts import convert, detail, following, jobs, markup, session
 from pages.parts.isolation import LONG_SECONDS, isolated
 from pages.parts.later import Later
@@ -18,6 +20,8 @@ from serdes import Group, Preview, PreviewRow, Report, SerdesError
 _ROWS_PER_PAGE = 100
 _CELLS_PER_PAGE = 4000
 _PATIENCE = 0.5
+# The browser paints nothing until it has laid out all that has come, so new rows get a head start.
+_HEAD_START = 0.2
 _ROW_HEIGHT = 28
 _ROWS_IN_VIEW = 11
 _PIXELS_PER_CHARACTER = 6.7
@@ -40,25 +44,28 @@ def panel(state: State, later: Later, *, only_problems: bool, has_tools: bool) -
             rows[(number - 1) * size : number * size] or positions[: size * (not only_problems)]
         )
     try:
-        page = session.remembered("page", jobs.page, state.files, state.design, positions)
+        page = session.remembered("page", serdes.preview, state.files, state.design, positions)
     except SerdesError as error:
         markup.message("error", str(error))
         return
     later.with_the_count(lambda: markup.message("error", survey.error))
-    if not page.preview.rows:
+    if not page.rows:
         later.with_the_count(
             lambda: markup.message("info", _why_empty(survey, only_problems=only_problems))
         )
         return
     unit = "line" if state.design.table.stored_as == "TEXTFILE" else "row"
     key, several = f"grid.{view}.{number}", len(state.files) > 1
-    selected = _grid(page.preview, key, unit, several_files=several)
-    row = page.preview.rows[(selected or page.first)[0]]
+    selected = _grid(page, key, unit, several_files=several)
+    if st.session_state.get("drawn_page") is not page:
+        st.session_state.drawn_page = page
+        time.sleep(_HEAD_START)
+    row = page.rows[(selected or detail.first_problem(page))[0]]
 
     def footer() -> None:
         report, start = survey.report, (number - 1) * size
         counted = report.problem_rows if only_problems else report.records
-        total = max(start + len(page.preview.rows), counted)
+        total = max(start + len(page.rows), counted)
         caption = f"Rows {start + 1:,} to {min(start + size, total):,} of {total:,}"
         if not only_problems and (dropped := report.records - report.rows):
             caption += f", less {dropped:,} that the view drops"

@@ -6,6 +6,7 @@ import gc
 from collections.abc import AsyncIterator
 
 from streamlit import runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -24,13 +25,19 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 async def _sweep() -> None:
     """Streamlit drops an expired session only when it next lists them, and has no call for that."""
-    known: set[str] = set()
+    known: dict[str, AppSession] = {}
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
-        present = {each.session.id for each in runtime.get_instance()._session_mgr.list_sessions()}
-        if known - present:
-            gc.collect()
+        listed = runtime.get_instance()._session_mgr.list_sessions()
+        present = {each.session.id: each.session for each in listed}
+        gone = known.keys() - present.keys()
+        for key in gone:
+            # Its own loop still refers to the last session that it served.
+            known[key].shutdown()
+            known[key].session_state.clear()
         known = present
+        if gone:
+            gc.collect()
 
 
 def release(upload: UploadedFile) -> None:

@@ -44,6 +44,7 @@ def isolated(
 ) -> T:
     """The function's result, or its error. The function and its arguments are pickled.
 
+    A job that is given over the usual seconds runs at the lowest priority.
     `on_progress` is passed on. It is called a few times a second, and stops the job by raising.
     """
     if sys.platform != "linux":

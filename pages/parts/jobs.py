@@ -1,42 +1,28 @@
 """The work that takes several calls of the library, and is to run as one isolated job."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import serdes
-from serdes import Design, Explanation, File, Preview, SerdesError, Written
+from serdes import Design, File, Report, SerdesError, Written
 
 Files = tuple[File, ...]
 
 
-@dataclass(frozen=True)
-class Page:
-    """With the row and column of its first problem, which is explained until a cell is clicked."""
-
-    preview: Preview
-    first: tuple[int, int]
-    explanation: Explanation | str
+class _CountedError(Exception):
+    """Stops a check before its findings."""
 
 
-def page(files: Files, design: Design, positions: Sequence[int]) -> Page:
-    preview = serdes.preview(files, design, positions)
-    if not preview.rows:
-        return Page(preview, (0, 0), "")
-    row, column = _first_problem(preview)
+def count(files: Files, design: Design) -> Report:
+    def stop(report: Report) -> None:
+        if report.is_complete:
+            raise _CountedError(report)
+
     try:
-        return Page(preview, (row, column), serdes.explain(design, preview.rows[row], column))
-    except SerdesError as error:
-        return Page(preview, (row, column), str(error))
-
-
-def _first_problem(preview: Preview) -> tuple[int, int]:
-    for position, row in enumerate(preview.rows):
-        causes = [cell.cause for cell in row.cells]
-        if max(row.cause, *causes).is_problem:
-            return position, causes.index(max(causes))
-    return 0, 0
+        return serdes.check(files, design, on_progress=stop)
+    except _CountedError as counted:
+        return cast(Report, counted.args[0])
 
 
 def problems(files: Sequence[File]) -> list[str | None]:

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.parts.survey import Survey
 
 # Waiting this long for a small file spares drawing the whole page a second time.
-_PATIENCE = 4.0
+_PATIENCE = 1.5
 
 _Part = tuple[DeltaGenerator, Callable[[], object]]
 
@@ -26,8 +26,8 @@ class Later:
     ) -> None:
         self._counts.append((place or st.container(), draw))
 
-    def with_the_findings(self, draw: Callable[[], object]) -> None:
-        self._findings.append((st.container(), draw))
+    def with_the_findings(self, draw: Callable[[], object], place: DeltaGenerator) -> None:
+        self._findings.append((place, draw))
 
     def draw(self) -> None:
         survey, is_ready = self.survey, True
@@ -37,10 +37,11 @@ class Later:
                 with place:
                     draw()
         if not is_ready:
-            _redraw_when_done(survey)
+            _redraw_when_done()
 
 
-@st.fragment(run_every=0.5)
-def _redraw_when_done(survey: Survey) -> None:
-    if survey.is_done():
+@st.fragment(run_every=1)
+def _redraw_when_done() -> None:
+    # A fragment's arguments would outlive the session, and with them its files.
+    if st.session_state.survey.is_done():
         st.rerun()

@@ -48,7 +48,8 @@ def _warm_up() -> None:
         files = (serdes.File("t", text * 2),)
         design = serdes.propose(files).design
         serdes.check(files, design)
-        jobs.page(files, design, range(2))
+        jobs.problems(files)
+        serdes.explain(design, serdes.preview(files, design).rows[0], 0)
     gc.freeze()
 
 

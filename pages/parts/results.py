@@ -16,33 +16,21 @@ _NOTICES_IN_VIEW = 3
 
 def panel(workspace: Workspace, *, advises: bool = True) -> Later:
     """In a lesson, findings would give the answer away, and so `advises` is off."""
-    state = workspace.state
-    survey = session.survey(workspace)
+    state, survey = workspace.state, session.survey(workspace)
     later = Later(survey)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        later.with_the_count(
-            lambda: _headline(survey) if survey.is_counted() else _progress(survey)
-        )
-        if state.design.view:
-            st.toggle(
-                "Landing table",
-                key="landing",
-                help="Shows the table's own rows, in place of the typed view's.",
-                disabled=bool(state.design.view.sql),
-            )
-        only_problems = st.toggle(
-            "Only rows with problems",
-            key="only_problems",
-            help="Leaves out the rows in which nothing is lost or altered.",
-            disabled=not state.files,
-        )
-        sources.undo_button(workspace)
     # Each part has a container of its own, so that one which comes and goes does not move the
     # others: a moved text field would lose the cursor.
+    top = st.container(horizontal=True, vertical_alignment="center")
+    regex, errors, advice = st.container(), st.container(), st.container()
     with st.container():
+        _rows(workspace, later, has_tools=advises)
+    with top:
+        later.with_the_count(lambda: _headline(survey) if survey.is_counted() else _progress())
+        _switches(workspace)
+    with regex:
         markup.message("error", workspace.messages.get("link"))
         regex_bar.panel(workspace)
-    with st.container():
+    with errors:
         if state.errors:
             markup.message("warning", _stale_sentence(state.errors))
         if state.design.view and state.design.view.sql:
@@ -50,23 +38,43 @@ def panel(workspace: Workspace, *, advises: bool = True) -> Later:
                 "info", "The view is exported unchanged, but we cannot preview its query."
             )
     if advises:
-        later.with_the_findings(lambda: _advice(workspace, survey))
-    with st.container():
-        if state.files or state.design.table.serde not in SERDES:
-            grid.panel(
-                replace(state, design=session.shown_design(workspace)),
-                later,
-                only_problems=only_problems,
-                has_tools=advises,
-            )
-        else:
-            markup.message(
-                "info",
-                "No file yet. Upload or paste one to see its rows under this table, or design "
-                "the table below without one. A reload keeps the design, but not the uploads.",
-            )
+        later.with_the_findings(lambda: _advice(workspace, survey), advice)
     survey.start()
     return later
+
+
+def _rows(workspace: Workspace, later: Later, *, has_tools: bool) -> None:
+    state = workspace.state
+    if state.files or state.design.table.serde not in SERDES:
+        grid.panel(
+            replace(state, design=session.shown_design(workspace)),
+            later,
+            only_problems=st.session_state.get("only_problems", False),
+            has_tools=has_tools,
+        )
+    else:
+        markup.message(
+            "info",
+            "No file yet. Upload or paste one to see its rows under this table, or design the "
+            "table below without one. A reload keeps the design, but not the uploads.",
+        )
+
+
+def _switches(workspace: Workspace) -> None:
+    if view := workspace.state.design.view:
+        st.toggle(
+            "Landing table",
+            key="landing",
+            help="Shows the table's own rows, in place of the typed view's.",
+            disabled=bool(view.sql),
+        )
+    st.toggle(
+        "Only rows with problems",
+        key="only_problems",
+        help="Leaves out the rows in which nothing is lost or altered.",
+        disabled=not workspace.state.files,
+    )
+    sources.undo_button(workspace)
 
 
 def _advice(workspace: Workspace, survey: Survey) -> None:
@@ -114,7 +122,7 @@ def _headline(survey: Survey) -> None:
 
 
 @st.fragment(run_every=0.5)
-def _progress(survey: Survey) -> None:
-    report = survey.report
+def _progress() -> None:
+    report = st.session_state.survey.report
     doing = f"in the first {report.share_read:.0%}" if not report.is_complete else "· trying fixes"
     st.progress(report.share_read, f"{report.headline} {doing}")

@@ -3,16 +3,18 @@
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 
 import serdes
+from pages.parts import jobs
 from pages.parts.isolation import LONG_SECONDS, isolated
 from serdes import Design, File, Report, SerdesError
 
 _SMALL_BYTES = 5_000_000
-# Large counts take turns, which bounds their memory. A small one never waits for them.
-_TURNS = threading.Semaphore(os.cpu_count() or 1)
+# Checks take turns, which bounds their memory. Small ones never wait for large ones.
+_TURNS = {is_small: threading.Semaphore(os.cpu_count() or 1) for is_small in (True, False)}
+_SMALL_SECONDS = 120
 
 
 class Survey:
@@ -31,7 +33,7 @@ class Survey:
         self.is_cancelled = False
         self._counted = threading.Event()
         self._bug: Exception | None = None
-        self._thread = threading.Thread(target=self._count, name="survey", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="survey", daemon=True)
 
     def start(self) -> None:
         with contextlib.suppress(RuntimeError):  # It has been started already.
@@ -52,16 +54,9 @@ class Survey:
     def cancel(self) -> None:
         self.is_cancelled = True
 
-    def _count(self) -> None:
+    def _run(self) -> None:
         try:
-            with contextlib.nullcontext() if self.is_small else self._turn():
-                self.report = isolated(
-                    serdes.check,
-                    self.files,
-                    self.design,
-                    seconds=LONG_SECONDS,
-                    on_progress=self._publish,
-                )
+            self._check()
         except SerdesError as error:
             self.error = str(error)
         except CancelledError:
@@ -71,19 +66,30 @@ class Survey:
         finally:
             self._counted.set()
 
-    @contextlib.contextmanager
-    def _turn(self) -> Iterator[None]:
-        while not _TURNS.acquire(timeout=0.2):
+    def _check(self) -> None:
+        turns = _TURNS[self.is_small]
+        has_turn = turns.acquire(blocking=False)
+        if self.is_small and not has_turn:
+            # In a busy room, only the findings have to wait.
+            self._publish(isolated(jobs.count, self.files, self.design))
+        while not (has_turn or turns.acquire(timeout=0.2)):
             self._publish(self.report)
         try:
-            yield
+            self.report = isolated(
+                serdes.check,
+                self.files,
+                self.design,
+                seconds=_SMALL_SECONDS if self.is_small else LONG_SECONDS,
+                on_progress=self._publish,
+            )
         finally:
-            _TURNS.release()
+            turns.release()
 
     def _publish(self, report: Report) -> None:
         self.is_cancelled |= not self._is_wanted()
         if self.is_cancelled:
             raise CancelledError
-        self.report = report
+        if report.is_complete or not self.report.is_complete:
+            self.report = report
         if report.is_complete:
             self._counted.set()

@@ -48,12 +48,16 @@ def with_serde(design: Design, serde: str, settings: Mapping[str, str]) -> Desig
 
 def view_of(design: Design) -> View:
     """The design's view, or a new one that shows every column as it is."""
+    if design.view:
+        return design.view
     columns = tuple(ViewColumn(column.name, column.name) for column in design.table.columns)
-    return design.view or View(name=design.table.name + VIEW_SUFFIX, columns=columns)
+    return View(name=design.table.name + VIEW_SUFFIX, columns=columns)
 
 
 def view_column(design: Design, name: str) -> ViewColumn:
-    return next(column for column in view_of(design).columns if column.name == name)
+    if not design.view:
+        return ViewColumn(name, name)
+    return next(column for column in design.view.columns if column.name == name)
 
 
 def intended_type(design: Design, name: str) -> HiveType:

@@ -82,9 +82,13 @@ class Texts:
                 break
         if found:
             return found
-        native = type_of(self.values)
+        native = self._native
         numbers = [r for each in number_readings(self._marked) if (r := self._as_number(each))]
         return numbers or [Reading((), native)] * (native is not Primitive.STRING)
+
+    @cached_property
+    def _native(self) -> ScalarType:
+        return type_of(self.values)
 
     @cached_property
     def _marked(self) -> list[str]:
@@ -116,7 +120,7 @@ class Texts:
         if reading.steps and not all(is_grouped_well(text, mark) for text in self._marked):
             return None
         cells = self._through(self.values, reading.steps, None)
-        type_ = type_of(cells.values)
+        type_ = type_of(cells.values) if reading.steps else self._native
         is_number = isinstance(type_, DecimalType) or type_ in (*INTEGER_BITS, Primitive.DOUBLE)
         return replace(reading, type=type_) if is_number and not cells.causes.any() else None
 
@@ -164,7 +168,7 @@ class Texts:
         steps = self.cleaning(best.type)
         native = (
             not steps
-            and type_of(self.values) == best.type
+            and self._native == best.type
             and (not best.steps or best.type is Primitive.BOOLEAN)
         )
         return Fit(best.type, steps + best.steps, native, doubt)

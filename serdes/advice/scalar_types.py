@@ -33,6 +33,8 @@ def type_of(column: pa.BinaryArray) -> ScalarType:
     values = pc.unique(column.filter(pc.not_equal(column, b"")))
     if not len(values):
         return Primitive.STRING
+    if _all_match(values, _FORMS[Primitive.INT]):
+        return Primitive.INT
     candidates: list[ScalarType] = [t for t, form in _FORMS.items() if _all_match(values, form)]
     if Primitive.DOUBLE in candidates and _all_match(values, _NUMBER):
         whole, scale = _digits(values)

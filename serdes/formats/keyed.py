@@ -118,12 +118,14 @@ class JsonLinesSerDe(KeyedSerDe):
             slow = super().deserialize_batch(keep(records, ~plain), wanted)
         except RecordError as error:
             raise RecordError(int(np.flatnonzero(~plain)[error.index]), str(error)) from None
+        order = np.empty(len(records), np.int64)
+        order[plain] = np.flatnonzero(sound)
+        order[~plain] = np.arange(len(slow.causes)) + len(sound)
         columns = [
-            cells.filter(sound).interleaved(others, plain)
+            cells.followed_by(others).take(order)
             for cells, others in zip(quick.columns, slow.columns, strict=True)
         ]
-        causes = np.empty(len(records), np.uint8)
-        causes[plain], causes[~plain] = quick.causes[sound], slow.causes
+        causes = np.append(quick.causes, slow.causes)[order]
         return Rows(columns, causes, reader.unread_keys() + slow.unread_keys)
 
     def check_depth(self, text: str) -> None:

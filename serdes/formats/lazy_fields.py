@@ -60,8 +60,10 @@ class LazyFields:
             case _:
                 read = lazy_rule(type_, self.escape, self.timestamp_formats).read
 
+        marker = pa.scalar(self.null_marker, pa.binary())
+
         def read_with_nulls(raw: pa.BinaryArray) -> Cells:
-            marked = mask(pc.equal(raw, self.null_marker))
+            marked = mask(pc.equal(raw, marker))
             present = mask(raw.is_valid()) & ~marked
             if present.all():
                 return read(raw)

@@ -184,6 +184,8 @@ class LazySimpleSerDe(SerDe):
         return Rows([self.readers[column](parts.nth(column)) for column in wanted], causes)
 
     def count_fields(self, record: bytes) -> int:
+        if self._fields.escape is None:
+            return record.count(self._delimiter) + 1
         return int(self._cut(pa.array([record]), len(record) + 1)[0].counts[0])
 
     def locate(self, record: bytes) -> Layout:

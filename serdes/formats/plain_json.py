@@ -49,8 +49,12 @@ _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _SCALAR = rf"{_STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false|null"
 # Jackson refuses a number of over 1,000 digits.
 _LONGEST_NUMBER = 1000
-_STEPS = np.zeros(256, np.int8)
-_STEPS[list(b"[{")], _STEPS[list(b"]}")] = 1, -1
+# For each byte: 1 closes a level, 2 stays on it, and 3 opens one.
+_QUOTE = 4
+_MARKS = bytes(
+    dict(zip(b']},:[{"', (1, 1, 2, 2, 3, 3, _QUOTE), strict=True)).get(byte, 0)
+    for byte in range(256)
+)
 _KINDS = ((str, b'"'), (bytes, b"-0123456789"), (bool, b"tf"))
 
 
@@ -91,26 +95,31 @@ class PlainJson:
         self.odd = np.zeros(len(records), np.bool_)
         data, offsets = bytes_and_offsets(records)
         self._data, self._has_escapes = data, ord("\\") in data
-        self._rows = _Values(offsets[:-1], offsets[1:], np.arange(len(records)))
-        is_quote = data == ord('"')
-        if self._has_escapes:
-            is_quote &= ~escaped(data, offsets, ord("\\"))
-        folded = data | np.uint8(0x20)  # Makes braces of brackets.
-        is_mark = (folded == ord("{")) | (folded == ord("}"))
-        is_mark |= (data == ord(",")) | (data == ord(":"))
-        marks = np.flatnonzero(is_mark & ~np.logical_xor.accumulate(is_quote))
-        for start in marks[:-1][np.diff(marks) > _LONGEST_NUMBER].tolist():
-            self.odd[offsets.searchsorted(start, "right") - 1] |= ord('"') not in data[start:][:3]
-        steps = _STEPS[data[marks]]
+        self._rows = _Values(offsets[:-1], offsets[1:], np.arange(len(records), dtype=np.int32))
+        marks, steps = self._marks(offsets)
+        if np.diff(offsets).max(initial=0) > _LONGEST_NUMBER:
+            for start in marks[:-1][np.diff(marks) > _LONGEST_NUMBER].tolist():
+                is_text = ord('"') in data[start:][:3]
+                self.odd[offsets.searchsorted(start, "right") - 1] |= not is_text
         levels = steps.cumsum(dtype=np.int8) + (steps < 0)
         # For each level: its brackets, commas and colons, and which of those open and close.
         self._levels = []
-        for level in range(1, _DEEPEST + 2):
+        for level in range(1, levels.max(initial=1) + 1):
             own = np.flatnonzero(levels == level)
-            places, own_steps = marks[own], steps[own]
-            self._levels.append(
-                (places, np.flatnonzero(own_steps > 0), np.flatnonzero(own_steps < 0))
-            )
+            brackets = np.flatnonzero(steps[own] != 0)
+            self._levels.append((marks[own], brackets[::2].copy(), brackets[1::2].copy()))
+
+    def _marks(self, offsets: Indices) -> tuple[Indices, Indices]:
+        """The brackets, commas and colons outside strings, and how each changes the level."""
+        kinds = np.frombuffer(self._data.tobytes().translate(_MARKS), np.int8)
+        found = kinds != 0
+        if self._has_escapes:
+            found &= ~escaped(self._data, offsets, ord("\\"))
+        places = np.flatnonzero(found)
+        kinds = kinds[places]
+        is_quote = kinds == _QUOTE
+        outside = np.flatnonzero(~(np.logical_xor.accumulate(is_quote) | is_quote))
+        return places[outside].astype(np.int32), kinds[outside] - 2
 
     def read(self, fields: Fields, wanted: Sequence[int]) -> tuple[list[Cells], Causes]:
         """A column for each wanted field, and each record's own cause."""
@@ -130,8 +139,9 @@ class PlainJson:
 
     def _inside(self, outer: _Values, level: int) -> tuple[_Values, Indices]:
         """The items of arrays, or the keys and values of objects in turn; and whose each is."""
-        places, openings, closings = self._levels[min(level, _DEEPEST)]
-        which = places[openings].searchsorted(outer.starts)
+        places, openings, closings = self._levels[level]
+        is_all = len(openings) == len(outer.starts)
+        which = slice(None) if is_all else places[openings].searchsorted(outer.starts)
         firsts = openings[which]
         counts = (closings[which] - firsts) * (outer.ends - outer.starts > 2)
         owners = np.repeat(np.arange(len(counts)), counts)
@@ -156,7 +166,7 @@ class PlainJson:
         pairs = np.sort(owners * width + slots + 1, kind="stable")
         self.odd[objects.records[pairs[1:][pairs[1:] == pairs[:-1]] // width]] = True
         self.odd[keys.records[is_unread]] |= bool(level)
-        starts, ends = np.zeros((2, len(fields) + 1, len(objects.starts)), np.int64)
+        starts, ends = np.zeros((2, len(fields) + 1, len(objects.starts)), np.int32)
         place = (np.where(is_unread, -1, slots), owners)
         starts[place], ends[place] = values.starts, values.ends
         found = [_Values(starts[at], ends[at], objects.records) for at in range(len(fields))]
@@ -173,7 +183,7 @@ class PlainJson:
     def _cells(self, type_: HiveType, values: _Values, level: int) -> Cells:
         first = self._data.take(values.starts, mode="clip") * (values.ends > values.starts)
         if isinstance(type_, ScalarType):
-            present = (first > 0) & (first != ord("n")) & (_STEPS[first] == 0)
+            present = (first > 0) & (first != ord("n")) & (first != ord("[")) & (first != ord("{"))
         else:
             openings = {ArrayType: ord("["), MapType: ord("{"), StructType: ord("{")}
             present = first == openings.get(type(type_), ord("?"))
@@ -220,7 +230,7 @@ class PlainJson:
     def _scalars(self, type_: ScalarType, values: _Values, first: Indices) -> Cells:
         """The values of the first one's kind, and then the others."""
         kind, starters = next(each for each in _KINDS if first[0] in each[1])
-        is_kind = np.isin(first, list(starters), kind="table")
+        is_kind = np.isin(np.arange(256), list(starters))[first]
         own = values if is_kind.all() else values[is_kind]
         raw = cut(self._data, own.starts + (kind is str), own.ends - (kind is str))
         if self._has_escapes and ord("\\") in bytes_and_offsets(raw)[0]:
@@ -232,4 +242,5 @@ class PlainJson:
         cells = self._trees.rule(type_, kind).read(raw)
         if own is values:
             return cells
-        return cells.interleaved(self._scalars(type_, values[~is_kind], first[~is_kind]), is_kind)
+        others = self._scalars(type_, values[~is_kind], first[~is_kind])
+        return cells.followed_by(others).take(np.argsort(np.argsort(~is_kind, kind="stable")))

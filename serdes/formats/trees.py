@@ -4,6 +4,7 @@ A node is None for null, a bool, a str, bytes for a number as it was written, a 
 of key-node pairs for an object, in which a key may repeat. `...` stands for an absent value.
 """
 
+import functools
 import itertools
 import operator
 from collections import Counter
@@ -154,12 +155,7 @@ class Trees:
             for kind, each in zip(kinds, places, strict=True)
         ]
         order = np.argsort(np.concatenate(places))
-        return replace(
-            parts[0],
-            raw=pa.concat_arrays([part.raw for part in parts]).take(order),
-            values=pa.concat_arrays([part.values for part in parts]).take(order),
-            causes=np.concatenate([part.causes for part in parts])[order],
-        )
+        return functools.reduce(Cells.followed_by, parts).take(order)
 
     def _maps(
         self, type_: MapType, nodes: list[Pairs], path: str

@@ -42,7 +42,15 @@ def null_where(array: pa.Array, nulls: Mask) -> pa.Array:
 
 def spread(array: pa.Array, places: Mask) -> pa.Array:
     """The inverse of `keep`: the items go where `places` is true, with nulls between."""
-    return array if places.all() else array.take(pa.array(places.cumsum() - 1, mask=~places))
+    if places.all():
+        return array
+    counts = places.cumsum(dtype=np.int32)
+    if array.type != pa.binary() or array.null_count:
+        return array.take(pa.array(counts - 1, mask=~places))
+    # Text can stay where it is, under new offsets.
+    data, offsets = bytes_and_offsets(array)
+    buffers = np.packbits(places, bitorder="little"), offsets[np.append(0, counts)], data
+    return pa.Array.from_buffers(pa.binary(), len(places), list(map(pa.py_buffer, buffers)))
 
 
 def interleave(first: pa.Array, second: pa.Array, from_first: Mask) -> pa.Array:

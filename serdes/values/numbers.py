@@ -33,6 +33,7 @@ _DECIMAL = re.compile(
 _SAFE_SINGLE, _SAFE_DOUBLE = 6, 15
 _MOST_WRITTEN_DIGITS = 24
 _EXACT = decimal.Context(prec=200, rounding=decimal.ROUND_HALF_UP)
+_UNITS = [Decimal(1).scaleb(-scale) for scale in range(MAX_PRECISION + 1)]
 _HIVE_DECIMAL = decimal.Context(prec=MAX_PRECISION, rounding=decimal.ROUND_HALF_UP)
 
 
@@ -173,8 +174,10 @@ def hive_decimal(text: bytes, type_: DecimalType) -> Parsed:
     exponent = int((form["sign"] or b"") + (form["exponent"] or b"0"))
     if written.adjusted() >= MAX_PRECISION:
         return None, Cause.OVERFLOW
-    value = _to_38_digits(_to_38_digits(written).scaleb(exponent, _EXACT))
-    value = value.quantize(Decimal(1).scaleb(-type_.scale), context=_EXACT)
+    value = written
+    if exponent or len(text) > MAX_PRECISION:
+        value = _to_38_digits(_to_38_digits(written).scaleb(exponent, _EXACT))
+    value = _EXACT.quantize(value, _UNITS[type_.scale])
     if value.copy_abs() >= 10 ** (type_.precision - type_.scale):
         return None, Cause.OVERFLOW
     return value, Cause.NONE if value.scaleb(-exponent, _EXACT) == written else Cause.ROUNDED

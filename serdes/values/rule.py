@@ -43,15 +43,14 @@ class Cells:
         raw, values = keep(self.raw, kept), keep(self.values, kept)
         return replace(self, raw=raw, values=values, causes=self.causes[kept])
 
-    def interleaved(self, others: "Cells", own: Mask) -> "Cells":
-        """These cells where `own` is true, with the others between."""
-        causes = np.empty(len(own), np.uint8)
-        causes[own], causes[~own] = self.causes, others.causes
-        raw, values = (
-            interleave(self.raw, others.raw, own),
-            interleave(self.values, others.values, own),
+    def followed_by(self, others: "Cells") -> "Cells":
+        return replace(
+            self,
+            raw=pa.concat_arrays([self.raw, others.raw]),
+            values=pa.concat_arrays([self.values, others.values]),
+            causes=np.append(self.causes, others.causes),
+            parts=self.parts + others.parts,
         )
-        return replace(self, raw=raw, values=values, causes=causes, parts=self.parts + others.parts)
 
 
 @dataclass(frozen=True)

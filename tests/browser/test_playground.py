@@ -182,7 +182,7 @@ def test_every_sample_opens(app, expect):
 
 @pytest.mark.parametrize("pause", [30, 120, 250])
 def test_a_second_click_during_a_redraw_is_taken_for_no_edit(app, expect, pause):
-    remove = app.page.get_by_role("button", name="✕").nth(1)
+    remove = app.page.get_by_role("button", name="Remove column").nth(1)
     remove.scroll_into_view_if_needed()
     app.settle()
     box = remove.bounding_box()

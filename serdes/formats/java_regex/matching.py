@@ -26,7 +26,7 @@ _SAFE_ROUNDS = 1000
 # With up to four groups, RE2 has a much faster engine for patterns that never need to go back.
 # It does not tell which those are, so several such passes are timed against one for all groups.
 _QUICK_GROUPS = 4
-_TRIED_LINES = 500
+_TRIED_LINES = 1000
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class JavaRegex:
         whole = self._translation.whole
         self._backtracking = _compile(whole.source)
         self._re2 = None if Trait.BACKTRACKS in whole.traits else _for_re2(whole.source)
+        self._quickest: dict[tuple[int, ...], list[str]] = {}
 
     def extract(self, lines: pa.BinaryArray, wanted: Sequence[int]) -> tuple[Mask, list[pa.Array]]:
         """Which lines match, and the wanted groups (from 0) of those lines."""
@@ -72,8 +73,11 @@ class JavaRegex:
         assert self._re2
         text, (data, offsets) = as_string(lines), bytes_and_offsets(lines)
         patterns = [self._re2]
-        if self.groups > _QUICK_GROUPS and len(lines) > 10 * _TRIED_LINES:
-            patterns = min(patterns, _in_passes(self._re2, wanted), key=partial(_seconds, text))
+        if self.groups > _QUICK_GROUPS and len(lines) > 5 * _TRIED_LINES:
+            if (key := tuple(wanted)) not in self._quickest:
+                ways = patterns, _in_passes(self._re2, wanted)
+                self._quickest[key] = min(ways, key=partial(_seconds, text))
+            patterns = self._quickest[key]
         found = [pc.extract_regex_span(text, pattern) for pattern in patterns]
         matched = mask(found[0].is_valid())
         by_name = {name: each.field(name) for each in found for name in each.type.names}
