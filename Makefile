@@ -4,7 +4,7 @@ ORACLE := tests/oracle/hive
 TWINS := $(ORACLE)/target/serde-playground-serdes
 HIVE := $(ORACLE)/target/classpath.txt $(TWINS)/target/serde-playground-serdes.jar .venv/test.stamp
 
-.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl engines corpora dialects
+.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl engines corpora dialects fuzz benchmarks
 
 run: .venv/app.stamp  ## Open the app.
 	$(BIN)/serdes ui
@@ -45,6 +45,13 @@ engines: .venv/test.stamp .engines/trino .engines/spark  ## Record Trino's and S
 	$(BIN)/python -m tests.engines.record $(ARGS)
 	$(BIN)/python -m pytest tests/engines
 	$(BIN)/python -m pytest -m engines
+
+fuzz: .venv/test.stamp  ## Five minutes for each of our parsers.
+	$(BIN)/python -m tests.fuzz 300 $(ARGS)
+
+BENCHMARKS ?= throughput memory limits redraw room
+benchmarks: $(HIVE) .venv/benchmark.stamp  ## Speed, memory and limits. Needs Java 17, Maven and Chromium.
+	for each in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$each || exit; done
 
 corpora: .venv/app.stamp  ## Read the Apache projects' test files in CORPUS.
 	$(BIN)/python -m benchmarks.corpora $(CORPUS)

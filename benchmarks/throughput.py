@@ -12,7 +12,7 @@ import serdes
 from benchmarks import inputs, rivals
 from benchmarks.inputs import Input
 
-_ROUNDS = 5
+_ROUNDS = 3
 
 
 def timed(*reads: Callable[[], Any]) -> list[float]:

@@ -30,6 +30,7 @@ from serdes.values.steps import through_steps
 Answers = Mapping[str, str]
 
 _SOME = 60
+_LONGEST_TYPED = 1000
 _LONGEST_NULL_WORD = 7
 
 
@@ -70,7 +71,7 @@ class Texts:
     @cached_property
     def lossless(self) -> list[Reading]:
         """The readings under which every value is typed, the likeliest first."""
-        if not self.some:
+        if not self.some or len(self.some[-1]) > _LONGEST_TYPED:
             return []
         times = time_readings(self.some, self.name, wanted=False)
         words = self.values[:_SOME].to_pylist()

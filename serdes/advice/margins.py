@@ -189,7 +189,9 @@ def _names_typed_columns(rows: list[Row], at: int, typed: list[int]) -> bool:
 def _has_ids_like_the_next_row(rows: list[Row], at: int, typed: list[int]) -> bool:
     """As S1 is like S2. Then one word in a typed column is a bad value, and no name."""
     pairs = enumerate(zip(rows[at], rows[at + 1] if at + 1 < len(rows) else (), strict=False))
-    shapes = ({re.sub(r"\d+", "0", text) for text in pair} for c, pair in pairs if c not in typed)
+    shapes = (
+        {re.sub(r"\d+", "0", text[:200]) for text in pair} for c, pair in pairs if c not in typed
+    )
     return any(len(each) == 1 and "0" in each.pop() for each in shapes)
 
 

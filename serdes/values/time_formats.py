@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
 from serdes.model.cause import Cause
-from serdes.model.errors import DesignError
+from serdes.model.errors import DesignError, PreviewError
 from serdes.values.calendar import (
     MAX_YEAR,
     SECONDS_PER_DAY,
@@ -28,6 +28,7 @@ from serdes.values.times import ISO_YEAR, TIMESTAMP_RULE, hive_timestamp
 Format = Callable[[str], Parsed | None]
 
 _FAILS: Parsed = (None, Cause.TIME_OUT_OF_RANGE)
+_LONGEST = 20_000
 _MAX_OFFSET = 18 * 3600
 _CLOCK_HOURS = {"h": 12, "K": 11, "k": 24}
 _ISO_INSTANT = re.compile(
@@ -55,6 +56,8 @@ class _Time:
 
 def split_formats(value: str) -> list[str]:
     """The property's comma-separated items, in which a backslash escapes a comma or itself."""
+    if len(value) > _LONGEST:
+        raise PreviewError(f"We preview {KEY} of up to {_LONGEST:,} characters. Shorten it.", KEY)
     if not re.fullmatch(r"(?:[^\\]|\\[\\,])*+", value):
         raise DesignError(f"In {KEY}, a backslash may only precede a comma or a backslash.", KEY)
     return [re.sub(r"\\(.)", r"\1", item) for item in re.findall(r"(?:[^\\,]|\\.)+", value)]

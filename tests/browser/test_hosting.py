@@ -59,7 +59,7 @@ def test_visitors_see_only_their_own_and_leave_nothing_behind(tmp_path):
         [sys.executable, "-m", "serdes"],
         {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "6"},
     )
-    with server_process(command, tmp_path, **ttl) as (url, _):
+    with server_process(command, tmp_path, **ttl, STREAMLIT_SERVER_MAX_UPLOAD_SIZE="1") as (url, _):
         visitors = {"apple": Visitor(url), "berry": Visitor(url)}
         for word, visitor in visitors.items():
             visitor.upload("same.txt", f"1|{word}\n2|{word}\n".encode())
@@ -68,6 +68,8 @@ def test_visitors_see_only_their_own_and_leave_nothing_behind(tmp_path):
             assert [other for other in visitors if other in visitor.shown] == [word]
         visitors["apple"].upload("bomb.gz", gzip.compress(bytes(10_000_000)) * 40)
         assert "unpacks to over the limit of 256 MB" in visitors["apple"].shown
+        with pytest.raises(OSError, match="413"):
+            visitors["berry"].upload("large.txt", bytes(1_500_000))
         assert len(uploads()) >= 2
         for visitor in visitors.values():
             visitor.leave()

@@ -176,3 +176,23 @@ def test_a_version_1_link_opens():
 def test_a_damaged_link_gets_a_message(parameter):
     with pytest.raises(InputError):
         link.decode(parameter)
+
+
+def test_a_setting_keeps_the_types_that_were_found_far_into_the_file():
+    workspace = Workspace()
+    workspace.add_files([File("f", b"n|word\n" + b"1|a\n2|b\n" * 9000 + b"2.5|c\n")])
+    detected = workspace.state.design.table.columns
+    assert str(detected[0].type).startswith("DECIMAL")
+    for delimiter in (",", "|"):
+        workspace.set_properties({"field.delim": delimiter, "serialization.null.format": "b"})
+    assert workspace.state.design.table.columns == detected
+
+
+def test_undo_lets_go_of_earlier_files_beyond_its_limit(monkeypatch):
+    monkeypatch.setattr("pages.parts.workspace._UNDO_BYTES", 9)
+    workspace = Workspace()
+    for number in range(5):
+        workspace.add_files([File("f", b"%d,a\n" % number)])
+    while workspace.can_undo:
+        workspace.undo()
+    assert workspace.state.files[0].content == b"2,a\n"

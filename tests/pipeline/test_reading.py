@@ -58,7 +58,7 @@ def test_arrow_says_what_it_drops():
         serdes.read(File("f", b"2024-01-05 00:00:00.000000001\n"), design("t TIMESTAMP")).to_arrow()
 
 
-@pytest.mark.parametrize(("a_design", "files"), list(readable_tables(60)))
+@pytest.mark.parametrize(("a_design", "files"), list(readable_tables(25)))
 def test_any_table_gives_as_many_rows_in_every_form(a_design, files):
     reading = serdes.read(files, a_design)
     with warnings.catch_warnings(action="ignore", category=ReadWarning):

@@ -123,3 +123,13 @@ def test_a_serde_that_only_reads_refuses_even_no_rows():
     contrib = replace(table.table, serde="org.apache.hadoop.hive.contrib.serde2.RegexSerDe")
     with pytest.raises(DesignError, match=r"output\.format\.string"):
         serdes.write([], serdes.Design(contrib), io.BytesIO())
+
+
+def test_for_a_spreadsheet_formulas_stay_text_and_numbers_stay_numbers():
+    texts = ["=1+1", "@SUM(A1)", "-1+1", " +cmd", "-1.5", "+1e3", "a=b", None]
+    target, out = serdes.converted(design("`=x` STRING"), "csv"), io.BytesIO()
+    serdes.write([{"=x": t} for t in texts], target, out, allow_loss=True, for_spreadsheet=True)
+    assert out.getvalue().decode().splitlines() == [
+        *("'=x", "'=1+1", "'@SUM(A1)", "'-1+1", "' +cmd"),
+        *("-1.5", "+1e3", "a=b", ""),
+    ]

@@ -7,8 +7,10 @@ import random
 import cramjam
 import pytest
 
+import serdes
 from serdes import File, InputError, content_problem
 from serdes.storage.codecs import CODECS, Blocks
+from tests.helpers import design
 from tests.oracle import recorded
 
 SUFFIXES = [codec.suffix for codec in CODECS]
@@ -81,3 +83,10 @@ def test_text_that_starts_like_a_codec_is_text(data):
 def test_a_vast_declared_length_allocates_nothing():
     with pytest.raises(InputError, match="over the limit of 4 MB"):
         plain("a.lz4", b"\x08\0\0\0\0\xff\xff\xff")
+
+
+def test_a_file_that_unpacks_to_more_than_its_limit_is_refused():
+    packed, table = gzip.compress(b"1\n" * 500), design("a INT")
+    assert serdes.check(File("f.gz", packed, most_unpacked=1000), table).rows == 500
+    with pytest.raises(InputError, match=r"f\.gz unpacks to over the limit"):
+        serdes.check(File("f.gz", packed, most_unpacked=999), table)

@@ -49,3 +49,28 @@ def assert_same_without_shortcut(rule, raw):
     quick, slow = rule.read(raw), replace(rule, shortcut=None).read(raw)
     assert repr(exact_values(quick.values, rule.type)) == repr(exact_values(slow.values, rule.type))
     assert quick.causes.tolist() == slow.causes.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "sound"),
+    [
+        ("TINYINT", "-099"),
+        ("BIGINT", "8223372036854775807"),
+        ("FLOAT", "-16777.21"),
+        ("DOUBLE", "0.30000000000000004"),
+        ("DECIMAL(15,2)", "-9999999999999.99"),
+        ("DECIMAL(18,3)", "999999999999999.999"),
+        ("DATE", "2024-02-29"),
+        ("TIMESTAMP", "1900-02-28 23:59:59.123456789"),
+    ],
+)
+def test_shortcut_equals_rule_one_byte_away_from_a_plain_value(name, sound):
+    texts = [
+        sound[:at] + new + sound[at + gone :]
+        for at in range(len(sound) + 1)
+        for new in ("", *"01239-+.:/ Te")
+        for gone in (0, 1, 99)
+    ]
+    rule = java_rule(parse_type(name))
+    assert rule.shortcut(pa.array([sound], pa.binary()))[0].all()
+    assert_same_without_shortcut(rule, pa.array(texts, pa.binary()))

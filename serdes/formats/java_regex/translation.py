@@ -57,7 +57,10 @@ def translate(pattern: str, *, ignore_case: bool, most_rounds: int | None) -> Tr
         raise scanner.error("this ) closes no group", scanner.position)
     whole = parser.either(branches)
     if whole.size > _MAX_SIZE:
-        raise scanner.unsupported("a regex this large once its {n} are unrolled", "Use + or *.")
+        raise scanner.unsupported(
+            f"a regex this large: over {_MAX_SIZE:,} parts once its {{n}} are unrolled",
+            "Use + or *.",
+        )
     return Translation(whole, branches, parser.groups, scanner.heaviest_loop)
 
 

@@ -1,0 +1,47 @@
+import threading
+
+import pytest
+
+import serdes
+from serdes import File, InputError
+from serdes.formats.java_regex import matching
+from serdes.pipeline import scan
+from serdes.pipeline.ahead import worked_ahead
+from tests.helpers import design, regex_design
+
+
+def test_results_keep_their_order_and_come_before_a_later_error():
+    def items():
+        yield from range(20)
+        raise InputError("cut")
+
+    def work(item):
+        return item, threading.current_thread().name.startswith("serdes")
+
+    found = []
+    with pytest.raises(InputError, match="cut"):
+        found.extend(worked_ahead(work, items(), lambda item: item % 7 > 0))
+    assert found == [(item, item % 7 > 0) for item in range(20)]
+
+
+def test_threads_change_no_count_and_no_position(monkeypatch):
+    lines = (b"%d|%s\n" % (at, b"x" if at % 9973 == 0 else b"2.5") for at in range(400_000))
+    file, table = File("f", b"".join(lines)), design("a INT, b DOUBLE")
+    threaded = serdes.check(file, table)
+    monkeypatch.setattr(scan, "_THREAD_BYTES", 10**9)
+    assert threaded == serdes.check(file, table)
+    assert threaded.problem_positions == tuple(range(0, 400_000, 9973))
+
+
+@pytest.mark.parametrize("columns", [None, ["f", "a"]])
+def test_a_regex_gives_the_same_groups_in_several_passes(monkeypatch, columns):
+    table = regex_design(", ".join(f"{n} STRING" for n in "abcdef"), r"(\d+) ((a)|(b)) (é*)(x)?")
+    file = File("f", "1 a éé\n22 b x\n".encode() * 20_000)
+    results = []
+    for sign in (1, -1):
+        monkeypatch.setattr(
+            matching, "_seconds", lambda _, ways, sign=sign: sign * len("".join(ways))
+        )
+        results.append(serdes.read(file, table, columns=columns).to_arrow())
+    assert results[0].equals(results[1])
+    assert results[0]["f"][-2:].to_pylist() == [None, "x"]
