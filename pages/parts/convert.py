@@ -124,7 +124,8 @@ def _write(state: State, choices: dict[str, Any], show: Callable[[float], object
     target = state.design if to == _OWN else serdes.converted(state.design, **settings)
     suffix = ".txt" if to in ("text", _OWN) else f".{to}"
     suffix += "" if to in _GROUPS else WRITTEN_CODECS.get(codec, "")
-    file = spool.spooled(markup.file_name(state.design, suffix))
+    is_taken = any(file.name == markup.file_name(state.design, suffix) for file in state.files)
+    file = spool.spooled(markup.file_name(state.design, "-converted" * is_taken + suffix))
     written = isolated(
         jobs.convert,
         *(state.files, state.design, target, file.content),
@@ -142,6 +143,8 @@ def _show(result: _Result, on_open: Opener | None) -> None:
     outcome = (
         f"{lost:,} values or rows would be lost or changed:" if lost else "Every value reads back."
     )
+    if not lost and result.choices.get("for_spreadsheet"):
+        outcome = "Nothing is lost."
     rows = f"{written.rows:,} row{'s' * (written.rows != 1)}"
     summary = f"{rows} written, in {markup.size(file.size)}. {outcome}"
     markup.message("error" if lost else "info", summary)

@@ -19,7 +19,7 @@ from serdes import Group, Preview, PreviewRow, Report, SerdesError
 
 _ROWS_PER_PAGE = 100
 _CELLS_PER_PAGE = 4000
-_PATIENCE = 0.5
+_PATIENCE = 1.5
 # The browser paints nothing until it has laid out all that has come, so new rows get a head start.
 _HEAD_START = 0.2
 _ROW_HEIGHT = 28

@@ -30,18 +30,24 @@ class Later:
         self._findings.append((place, draw))
 
     def draw(self) -> None:
-        survey, is_ready = self.survey, True
-        for parts, wait in ((self._counts, survey.is_counted), (self._findings, survey.is_done)):
-            is_ready &= wait(_PATIENCE * (survey.is_small and is_ready))
-            for place, draw in parts:
-                with place:
-                    draw()
+        survey = self.survey
+        was_counted = survey.is_counted(_PATIENCE * survey.is_small)
+        _draw(self._counts)
+        is_ready = was_counted and survey.is_done(_PATIENCE * survey.is_small)
+        _draw(self._findings)
         if not is_ready:
-            _redraw_when_done()
+            _redraw_when_done(was_counted)
+
+
+def _draw(parts: list[_Part]) -> None:
+    for place, draw in parts:
+        with place:
+            draw()
 
 
 @st.fragment(run_every=1)
-def _redraw_when_done() -> None:
+def _redraw_when_done(was_counted: bool) -> None:
     # A fragment's arguments would outlive the session, and with them its files.
-    if st.session_state.survey.is_done():
+    survey = st.session_state.survey
+    if survey.is_done() or (survey.is_counted() and not was_counted):
         st.rerun()

@@ -62,13 +62,14 @@ def _end_with(lifeline: int) -> None:
 
 
 def _work(server: Connection) -> None:
-    due = 0.0
+    due, unsent = 0.0, None
 
     def report(so_far: object) -> None:
-        nonlocal due
+        nonlocal due, unsent
+        unsent = so_far
         if (start := time.monotonic()) >= due or getattr(so_far, "is_complete", False):
             server.send((False, so_far))
-            due = start + (time.monotonic() - start) / _SHARE_FOR_REPORTS
+            unsent, due = None, start + (time.monotonic() - start) / _SHARE_FOR_REPORTS
 
     try:
         (function, arguments, named), reports = server.recv()
@@ -78,6 +79,8 @@ def _work(server: Connection) -> None:
         if not isinstance(error, serdes.SerdesError):
             error.add_note(traceback.format_exc())
         failed, outcome = True, error
+        if unsent is not None:
+            server.send((False, unsent))  # What was counted before the error still stands.
     is_small = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < _MOST_KEPT_KB
     server.send((True, (failed, outcome, is_small)))
 

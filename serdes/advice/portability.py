@@ -15,7 +15,7 @@ from serdes.formats.stored.conversions import is_text
 from serdes.formats.stored.serde import StoredSerDe
 from serdes.model.cause import FIRST_FAILURE, Cause
 from serdes.model.table import Design
-from serdes.model.types import INTEGER_BITS, CharType, Primitive, ScalarType
+from serdes.model.types import CharType, Primitive, ScalarType, is_wider_integer
 from serdes.model.view import View, own_type
 from serdes.pipeline.display import quoted, visible
 from serdes.pipeline.scan import Batch, Scan
@@ -219,9 +219,8 @@ def _of_schema(serde: StoredSerDe, batch: Batch) -> Iterator[_Found]:
 
 
 def _holds(type_: object, stored: ScalarType) -> bool:
-    if isinstance(type_, Primitive) and isinstance(stored, Primitive) and stored in INTEGER_BITS:
-        return INTEGER_BITS.get(type_, 0) >= INTEGER_BITS[stored]
-    return type_ == stored or (isinstance(type_, CharType) and stored is Primitive.STRING)
+    is_text = isinstance(type_, CharType) and stored is Primitive.STRING
+    return type_ == stored or is_wider_integer(type_, stored) or is_text
 
 
 def _through_the_view(

@@ -1,5 +1,6 @@
 """`serdes ui`."""
 
+import contextlib
 import os
 from argparse import Namespace
 from pathlib import Path
@@ -9,7 +10,9 @@ from serdes import InputError
 
 
 def serve(arguments: Namespace) -> int:
-    from streamlit.web import cli  # Slow to load, and the other commands never need it.
+    # Slow to load, and the other commands never need them.
+    import click
+    from streamlit.web import cli
 
     # A wheel carries the app inside the package; a checkout has it beside the package.
     package = Path(serdes.__file__).parent
@@ -28,5 +31,6 @@ def serve(arguments: Namespace) -> int:
     if arguments.lessons is not None:
         serdes.load_lessons(arguments.lessons)  # A faulty lesson is told now, and not to the room.
         os.environ["SERDES_LESSONS"] = str(Path(arguments.lessons).resolve())
-    cli.main(["run", str(app), *options], prog_name="serdes ui", standalone_mode=False)
+    with contextlib.suppress(click.Abort):  # Ctrl-C is the way to stop it.
+        cli.main(["run", str(app), *options], prog_name="serdes ui", standalone_mode=False)
     return 0

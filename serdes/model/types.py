@@ -136,3 +136,10 @@ def walk(type_: HiveType) -> Iterator[HiveType]:
     yield type_
     for child in children(type_):
         yield from walk(child)
+
+
+def is_wider_integer(type_: object, other: object) -> bool:
+    bits = [
+        INTEGER_BITS.get(each, 0) if isinstance(each, Primitive) else 0 for each in (type_, other)
+    ]
+    return bits[0] > bits[1] > 0

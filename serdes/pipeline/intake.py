@@ -10,7 +10,13 @@ import pyarrow as pa
 from serdes.formats.record_serde import as_tree
 from serdes.formats.trees import Trees
 from serdes.model.cause import WHOLE_ROW, Cause
-from serdes.model.types import INTEGER_BITS, HiveType, Primitive, StructType, UnionType, children
+from serdes.model.types import (
+    HiveType,
+    StructType,
+    UnionType,
+    children,
+    is_wider_integer,
+)
 from serdes.pipeline.display import record_text
 from serdes.pipeline.losses import Losses, Place, among
 from serdes.pipeline.scan import Batch, Scan
@@ -85,8 +91,8 @@ class Intake:
 
 def _holds(type_: HiveType, source: HiveType) -> bool:
     """The same type, but for wider integers, and a struct of a union's tag and options."""
-    if isinstance(type_, Primitive) and isinstance(source, Primitive) and source in INTEGER_BITS:
-        return INTEGER_BITS.get(type_, 0) >= INTEGER_BITS[source]
+    if is_wider_integer(type_, source):
+        return True
     if isinstance(source, UnionType) and isinstance(type_, StructType):
         source = as_struct(source)
     names = [list(dict(each.fields)) for each in (type_, source) if isinstance(each, StructType)]

@@ -14,7 +14,7 @@ from serdes.model.cause import Cause
 from serdes.model.errors import PreviewError
 from serdes.model.partitions import unpartitioned
 from serdes.model.table import TEXTFILE, Storage, Table
-from serdes.model.types import INTEGER_BITS, DecimalType, HiveType, Primitive
+from serdes.model.types import INTEGER_BITS, DecimalType, HiveType, Primitive, is_wider_integer
 from serdes.storage.lines import Framing
 from serdes.storage.records import Records
 from serdes.values.casts import cast_rule
@@ -68,10 +68,9 @@ def _converted(cells: Cells, type_: HiveType) -> Cells:
     """From a partition's type to the table's."""
     if cells.type == type_:
         return cells
-    bits = INTEGER_BITS.get(cells.type) if isinstance(cells.type, Primitive) else None
-    if bits and type_ is Primitive.STRING:
+    if cells.type in INTEGER_BITS and type_ is Primitive.STRING:
         return replace(cells, type=type_, values=cells.values.cast(pa.string()).view(pa.binary()))
-    if bits and isinstance(type_, Primitive) and INTEGER_BITS.get(type_, 0) > bits:
+    if is_wider_integer(type_, cells.type):
         return replace(cells, type=type_, values=cells.values.cast(exact_type(type_)))
     is_parsed = isinstance(type_, DecimalType) or type_ in _PARSED
     if cells.type is Primitive.STRING and is_parsed:

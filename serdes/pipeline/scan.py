@@ -101,11 +101,10 @@ class Scan:
             part = self.part_of(file.name)
             read = self._lines if part.table.stored_as == TEXTFILE else self._contained
             for records in read(file, part):
-                self.share_read = (done + records.share * file.size) / total
+                overall = replace(records, share=(done + records.share * file.size) / total)
                 for start in range(0, len(records), step):
-                    yield records.slice(start, start + step)
+                    yield overall.slice(start, start + step)
             done += file.size
-        self.share_read = 1.0
 
     def part_of(self, file_name: str) -> Part:
         partition = self._partitions.of(file_name)
@@ -207,7 +206,9 @@ class Scan:
 
     def batches(self, limit: int | None = None) -> Iterator[Batch]:
         """The batches of the first `limit` records, or of all."""
-        return worked_ahead(self.parse, self._first_records(limit), self._is_worth_a_thread)
+        for batch in worked_ahead(self.parse, self._first_records(limit), self._is_worth_a_thread):
+            self.share_read = batch.records.share
+            yield batch
 
     def _first_records(self, limit: int | None) -> Iterator[Records]:
         left = sys.maxsize if limit is None else limit

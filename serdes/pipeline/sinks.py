@@ -25,6 +25,7 @@ from serdes.values.output import exact_values
 
 Put = Callable[[list[pa.Array], Place], object]
 
+_FORMULA = r"(?s)[ \n]*[-=+@\t\r].*"
 _SIGNED_NUMBER = r" *[-+][\d.,]*(?:\d[eE][-+]?\d+)?"
 _UNWRITABLE = "left out: Hive fails to write it"
 
@@ -33,7 +34,7 @@ class TextSink:
     def __init__(
         self, table: Table, codec: str | None, losses: Losses | None, for_spreadsheet: bool
     ) -> None:
-        self._guard: Callable[[pa.Array], pa.Array] = _inert if for_spreadsheet else lambda c: c
+        self._for_spreadsheet, self.formulas = for_spreadsheet, 0
         self._table, self._framing, self._codec = table, Framing.of(table), codec
         self.serde, self._reader = open_serde(table), open_serde(table)
         self._names, self._losses = [column.name for column in table.columns], losses
@@ -53,6 +54,13 @@ class TextSink:
                 put(self._end * (count - 1) + self._names_as_record() + self._end)
             yield lambda columns, place: put(self._records(list(map(self._guard, columns)), place))
             put(self._end * self._framing.footer)
+
+    def _guard(self, column: pa.Array) -> pa.Array:
+        if not self._for_spreadsheet or column.type != pa.binary():
+            return column
+        is_formula = matches(column, _FORMULA) & ~matches(column, _SIGNED_NUMBER)
+        self.formulas += int(is_formula.sum())
+        return pc.if_else(is_formula, pc.binary_join_element_wise(b"'", column, b""), column)
 
     def _names_as_record(self) -> bytes:
         columns = tuple(replace(column, type=Primitive.STRING) for column in self._table.columns)
@@ -98,6 +106,8 @@ class TextSink:
 
 
 class StoredSink:
+    formulas = 0
+
     def __init__(self, serde: StoredSerDe, losses: Losses | None) -> None:
         self.serde, self._reader, self._losses = serde, type(serde)(serde.table), losses
 
@@ -126,13 +136,6 @@ class StoredSink:
             meant = [column[rows[0] : rows[-1] + 1] for column in columns]
             back = self._reader.read_stored(records, range(len(columns)))
             losses.note_read_back(self.serde.names, meant, back, among(rows, place))
-
-
-def _inert(column: pa.Array) -> pa.Array:
-    if column.type != pa.binary():
-        return column
-    is_formula = matches(column, r"(?s)[ \n]*[-=+@\t\r].*") & ~matches(column, _SIGNED_NUMBER)
-    return pc.if_else(is_formula, pc.binary_join_element_wise(b"'", column, b""), column)
 
 
 def sink_for(

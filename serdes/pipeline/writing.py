@@ -40,6 +40,8 @@ def write(
 
     def so_far(share: float) -> Written:
         stats, notices = sink.serde.stats, tuple(scan.notices if scan else ())
+        if sink.formulas:
+            notices += (f"Texts that got a ' before them, for a spreadsheet: {sink.formulas:,}.",)
         return Written(stats.rows, stats.raw_bytes, losses.all(), notices, share)
 
     with sink.writing(out, scan.files if scan else []) as put:

@@ -21,6 +21,19 @@ def report_for_ever(on_progress):
         pass
 
 
+def count_and_fail(on_progress):
+    for number in range(1000):
+        on_progress(number)
+    raise InputError("cut")
+
+
+def test_the_last_progress_before_an_error_arrives():
+    seen = []
+    with pytest.raises(InputError):
+        isolated(count_and_fail, on_progress=seen.append)
+    assert seen[-1] == 999
+
+
 def test_our_errors_arrive_whole():
     with pytest.raises(SqlError, match=r"^Line 2") as caught:
         isolated(serdes.parse_ddl, "CREATE TABLE t\n(a NUMBER)")

@@ -27,7 +27,9 @@ def test_results_keep_their_order_and_come_before_a_later_error():
 def test_threads_change_no_count_and_no_position(monkeypatch):
     lines = (b"%d|%s\n" % (at, b"x" if at % 9973 == 0 else b"2.5") for at in range(400_000))
     file, table = File("f", b"".join(lines)), design("a INT, b DOUBLE")
-    threaded = serdes.check(file, table)
+    reports = []
+    threaded = serdes.check(file, table, on_progress=reports.append)
+    assert [r for r in reports if abs(r.share_read - r.rows / 400_000) > 0.05] == []
     monkeypatch.setattr(scan, "_THREAD_BYTES", 10**9)
     assert threaded == serdes.check(file, table)
     assert threaded.problem_positions == tuple(range(0, 400_000, 9973))

@@ -128,7 +128,9 @@ def test_a_serde_that_only_reads_refuses_even_no_rows():
 def test_for_a_spreadsheet_formulas_stay_text_and_numbers_stay_numbers():
     texts = ["=1+1", "@SUM(A1)", "-1+1", " +cmd", "-1.5", "+1e3", "a=b", None]
     target, out = serdes.converted(design("`=x` STRING"), "csv"), io.BytesIO()
-    serdes.write([{"=x": t} for t in texts], target, out, allow_loss=True, for_spreadsheet=True)
+    rows = [{"=x": text} for text in texts]
+    written = serdes.write(rows, target, out, allow_loss=True, for_spreadsheet=True)
+    assert written.notices[-1].endswith("for a spreadsheet: 5.")
     assert out.getvalue().decode().splitlines() == [
         *("'=x", "'=1+1", "'@SUM(A1)", "'-1+1", "' +cmd"),
         *("-1.5", "+1e3", "a=b", ""),

@@ -5,14 +5,18 @@ from dataclasses import replace
 
 from serdes.ddl import hive
 from serdes.ddl.targets.hive import Hive
-from serdes.ddl.targets.respelling import as_text, has_union, with_stock_serde
+from serdes.ddl.targets.respelling import (
+    has_union,
+    with_stock_serde,
+    with_text_where_needed,
+)
 from serdes.ddl.targets.trino_sql import TrinoSql
 from serdes.formats import SERDES
 from serdes.formats.hive_json import HCatalogJsonSerDe
 from serdes.formats.open_csv import OpenCSVSerde
 from serdes.model.errors import DesignError
 from serdes.model.partitions import folder_of
-from serdes.model.table import HIVE_JSON, SEQUENCEFILE, TEXTFILE, Partition, Table
+from serdes.model.table import HIVE_JSON, Partition, Table
 from serdes.model.types import Primitive
 
 
@@ -27,16 +31,14 @@ class Athena(TrinoSql, Hive):
         self.note_odd_names(table)
         if table.serde not in SERDES:
             raise self.refusal(f"{table.serde}: it loads no custom SerDe")
-        if table.serde == OpenCSVSerde.class_name:
-            if typed := [c.name for c in table.columns if c.type is not Primitive.STRING]:
-                self.notes.append(
-                    f"Unlike Hive, Athena applies the types of OpenCSVSerde's columns: it fails on "
-                    f"an empty number, and wants dates as epochs. So these are STRING, as in the "
-                    f"preview: {', '.join(typed)}."
-                )
-            table = as_text(table, lambda type_: type_ is not Primitive.STRING, [])
-        if table.stored_as in (TEXTFILE, SEQUENCEFILE):
-            table = as_text(table, has_union, self.notes)
+        typed = [column.name for column in table.columns if column.type is not Primitive.STRING]
+        if typed and table.serde == OpenCSVSerde.class_name:
+            self.notes.append(
+                f"Unlike Hive, Athena applies the types of OpenCSVSerde's columns: it fails on "
+                f"an empty number, and wants dates as epochs. So these are STRING, as in the "
+                f"preview: {', '.join(typed)}."
+            )
+        table = with_text_where_needed(table, self.notes)
         if any(has_union(column.type) for column in table.columns):
             raise self.refusal("a union", "Convert the files, which makes it a struct.")
         if table.buckets and table.buckets.sorted_by:

@@ -9,8 +9,9 @@ from serdes.formats.contrib_regex import ContribRegexSerDe
 from serdes.formats.custom import ColumnarMapSerDe, KeyValueSerDe
 from serdes.formats.java_regex import KEY
 from serdes.formats.multi_delimit import MultiDelimitSerDe
+from serdes.formats.open_csv import OpenCSVSerde
 from serdes.formats.regex_serde import CASE_INSENSITIVE, RegexSerDe
-from serdes.model.table import Table
+from serdes.model.table import SEQUENCEFILE, TEXTFILE, Table
 from serdes.model.types import HiveType, Primitive, ScalarType, UnionType, walk
 from serdes.values.encoding import ENCODING
 
@@ -30,6 +31,15 @@ def with_stock_serde(table: Table, notes: list[str]) -> Table:
         serde=RegexSerDe.class_name,
         serde_properties={KEY: regex(table), **kept},
         table_properties={k: v for k, v in table.table_properties.items() if k not in owned},
+    )
+
+
+def with_text_where_needed(table: Table, notes: list[str]) -> Table:
+    """STRING for all of OpenCSVSerde's columns, as Hive returns them, and for a union in text."""
+    if table.serde == OpenCSVSerde.class_name:
+        return as_text(table, lambda type_: type_ is not Primitive.STRING, [])
+    return (
+        as_text(table, has_union, notes) if table.stored_as in (TEXTFILE, SEQUENCEFILE) else table
     )
 
 

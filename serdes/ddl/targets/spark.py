@@ -4,10 +4,13 @@ from dataclasses import replace
 
 from serdes.ddl import hive
 from serdes.ddl.targets.hive import Hive
-from serdes.ddl.targets.respelling import as_text, has_union, with_stock_serde
+from serdes.ddl.targets.respelling import (
+    has_union,
+    with_stock_serde,
+    with_text_where_needed,
+)
 from serdes.formats import SERDES, lazy_simple
 from serdes.formats.hive_json import HCatalogJsonSerDe
-from serdes.formats.open_csv import OpenCSVSerde
 from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.model.partitions import unpartitioned
 from serdes.model.table import HIVE_JSON, SEQUENCEFILE, TEXTFILE, Column, Partition, Table
@@ -52,10 +55,7 @@ class Spark(Hive):
         table = with_stock_serde(table, self.notes)
         if table.serde not in SERDES:
             self.notes.append(f"Spark needs a jar with {table.serde}, built for Hive 2.3.")
-        if table.serde == OpenCSVSerde.class_name:
-            table = as_text(table, lambda type_: type_ is not Primitive.STRING, [])
-        if table.stored_as in (TEXTFILE, SEQUENCEFILE):
-            table = as_text(table, has_union, self.notes)
+        table = with_text_where_needed(table, self.notes)
         if any(has_union(column.type) for column in table.columns):
             raise self.refusal("a union", "Convert the files, which makes it a struct.")
         if table.serde in JSON_SERDES:

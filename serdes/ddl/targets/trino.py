@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from serdes.ddl.targets.hive import Hive
-from serdes.ddl.targets.respelling import as_text, has_union, with_stock_serde
+from serdes.ddl.targets.respelling import (
+    has_union,
+    with_stock_serde,
+    with_text_where_needed,
+)
 from serdes.ddl.targets.trino_sql import TrinoSql
 from serdes.formats import USUAL_SERDES
 from serdes.formats.avro.serde import LITERAL
@@ -16,9 +20,6 @@ from serdes.formats.regex_serde import RegexSerDe
 from serdes.model.errors import DesignError
 from serdes.model.partitions import folder_of, unpartitioned
 from serdes.model.table import HIVE_JSON, LAZY_SIMPLE, SEQUENCEFILE, TEXTFILE, Partition, Table
-from serdes.model.types import (
-    Primitive,
-)
 
 FORMATS = {
     (TEXTFILE, LAZY_SIMPLE): "TEXTFILE",
@@ -61,10 +62,7 @@ class Trino(TrinoSql, Hive):
     def respelt(self, table: Table) -> Table:
         table = self.of_plain_files(self.without(table, "skew", "constraints"))
         table = with_stock_serde(table, self.notes)
-        if table.serde == OpenCSVSerde.class_name:
-            table = as_text(table, lambda type_: type_ is not Primitive.STRING, [])
-        if table.stored_as in (TEXTFILE, SEQUENCEFILE):
-            table = as_text(table, has_union, self.notes)
+        table = with_text_where_needed(table, self.notes)
         if any(has_union(column.type) for column in table.columns):
             raise self.refusal("a table that it creates with a union", "Convert the files.")
         if (table.stored_as, table.serde) not in FORMATS:

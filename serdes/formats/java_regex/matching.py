@@ -101,7 +101,8 @@ class JavaRegex:
             except (TimeoutError, MemoryError):
                 raise RecordError(
                     index,
-                    "the regex ran past its time limit. It backtracks too much: "
+                    f"the regex ran past its time limit of {SECONDS_PER_BATCH:g} s, plus 2 s a MB. "
+                    "It backtracks too much: "
                     "avoid repeats inside repeats, and prefer [^ ]* to .*",
                 ) from None
             if found:
