@@ -68,7 +68,7 @@ def main(seconds: int = 300) -> None:
         server_process(
             [sys.executable, "-m", "serdes"],
             Path(folder),
-            STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="5",
+            STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="6",
         ) as (url, pid),
         ThreadPoolExecutor(_VISITORS) as pool,
     ):

@@ -19,12 +19,13 @@ _SWEEP_SECONDS = 5
 async def lifespan(_: object) -> AsyncIterator[None]:
     isolation.start()
     sweeper = asyncio.create_task(_sweep())
+    sweeper.add_done_callback(lambda task: task.cancelled() or task.result())  # Logs its error.
     yield
     sweeper.cancel()
 
 
 async def _sweep() -> None:
-    """Streamlit drops an expired session only when it next lists them, and has no call for that."""
+    """Streamlit holds an expired session until another one comes and goes, so we empty it."""
     known: dict[str, AppSession] = {}
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
@@ -32,12 +33,17 @@ async def _sweep() -> None:
         present = {each.session.id: each.session for each in listed}
         gone = known.keys() - present.keys()
         for key in gone:
-            # Its own loop still refers to the last session that it served.
-            known[key].shutdown()
-            known[key].session_state.clear()
+            _empty(known[key])
         known = present
         if gone:
             gc.collect()
+
+
+def _empty(session: AppSession) -> None:
+    with contextlib.suppress(KeyError):
+        session.session_state["workspace"].close()
+    session.session_state.clear()
+    session.shutdown()
 
 
 def release(upload: UploadedFile) -> None:

@@ -88,8 +88,8 @@ def control(workspace: Workspace, prop: Property) -> None:
         _pairs(workspace, prop, key, help_)
     else:
         _text(prop, key, help_, value, change)
-    # What the list offers means what it says.
-    if prop.describe and is_set and value not in prop.choices:
+    is_obvious = value in prop.choices and (value.isprintable() or prop.key not in properties)
+    if prop.describe and is_set and not is_obvious:
         markup.note(prop.describe(value))
     markup.message("error", workspace.state.errors.get(prop.key))
 

@@ -4,6 +4,7 @@ import functools
 import tempfile
 import uuid
 import weakref
+from collections.abc import Iterable
 from pathlib import Path
 
 from serdes import File, InputError
@@ -31,6 +32,12 @@ def spooled(name: str, data: bytes = b"") -> File:
     except OSError as error:
         raise InputError(f"The server cannot keep {name}: {error.strerror}. Try again.") from error
     return file
+
+
+def discard(files: Iterable[File]) -> None:
+    for file in files:
+        if isinstance(file.content, Path) and file.content.parent == Path(_folder().name):
+            file.content.unlink(missing_ok=True)
 
 
 def content_of(file: File) -> bytes:

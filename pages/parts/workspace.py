@@ -91,6 +91,12 @@ class Workspace:
         if self._history:
             self.state, self.messages, self._last_control = self._history.pop(), {}, None
 
+    def close(self) -> None:
+        """Deletes the uploads, whatever still refers to them."""
+        self.start_blank()
+        while self._history:
+            spool.discard(self._history.pop().files)
+
     def open_sample(self, sample: Sample) -> None:
         self._adopt(sample.design, Origin.SAMPLE, files=sample.files, sample=sample)
 

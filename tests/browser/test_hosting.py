@@ -53,13 +53,14 @@ def test_visitors_see_only_their_own_and_leave_nothing_behind(tmp_path):
     from benchmarks.visitor import Visitor
 
     def uploads():
-        return [path.read_bytes() for path in tmp_path.glob("serde-playground-*/*")]
+        return list(tmp_path.glob("serde-playground-*/*"))
 
-    command, ttl = (
+    with server_process(
         [sys.executable, "-m", "serdes"],
-        {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "6"},
-    )
-    with server_process(command, tmp_path, **ttl, STREAMLIT_SERVER_MAX_UPLOAD_SIZE="1") as (url, _):
+        tmp_path,
+        STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="6",
+        STREAMLIT_SERVER_MAX_UPLOAD_SIZE="1",
+    ) as (url, _):
         visitors = {"apple": Visitor(url), "berry": Visitor(url)}
         for word, visitor in visitors.items():
             visitor.upload("same.txt", f"1|{word}\n2|{word}\n".encode())
