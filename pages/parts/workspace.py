@@ -29,12 +29,8 @@ _UNDO_STEPS = 50
 _UNDO_BYTES = 1_000_000_000
 # Larger uploads are detected from their start, and the findings cover the rest.
 _WHOLE_DETECTION_BYTES = 5 << 20
-_NO_DETECTION: dict[str, Any] = {
-    "proposal": None,
-    "glimpsed": None,
-    "answers": {},
-    "is_rewritten": False,
-}
+_SAMPLE_BYTES = 400_000
+_NO_DETECTION: dict[str, Any] = {"proposal": None, "answers": {}, "is_rewritten": False}
 _NO_IMPORT: dict[str, Any] = {"script": None, "imported": None}
 _BLANK = "CREATE EXTERNAL TABLE my_table (id BIGINT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
 
@@ -57,9 +53,8 @@ class State:
     draft: Draft
     design: Design
     errors: dict[str, str]
-    # What detection said of these files and of their start alone, and the answers that it got.
+    # What detection said of these files, and the user's answers to its questions.
     proposal: Proposal | None = None
-    glimpsed: Draft | None = None
     answers: Mapping[str, str] = field(default_factory=dict)
     is_rewritten: bool = False
     # What was last imported, and which of its tables the design started from.
@@ -74,6 +69,7 @@ class Workspace:
         self.messages: dict[str, str] = {}
         self._history: deque[State] = deque(maxlen=_UNDO_STEPS)
         self._last_control: str | None = None
+        self._first_glimpse: tuple[Proposal | None, Draft | None] = (None, None)
         blank = serdes.parse_ddl(_BLANK)
         draft = Draft.of(blank, fixed_columns=True)
         self.state = State((), None, Origin.DETECTED, draft, blank, {})
@@ -295,7 +291,9 @@ class Workspace:
         whole = sum(file.size for file in files) <= _WHOLE_DETECTION_BYTES
         answers: dict[str, Any] = changes.get("answers", self.state.answers)
         try:
-            proposal = isolated(serdes.propose, files, whole=whole, **answers)
+            proposal = isolated(
+                serdes.propose, files, whole=whole, sample_bytes=_SAMPLE_BYTES, **answers
+            )
         except SerdesError as error:
             self.messages = {"files": str(error)}
             return
@@ -304,7 +302,6 @@ class Workspace:
         table = proposal.design.table
         is_fixed = REGEX_KEY in table.properties or bool(table.partition_columns)
         draft = Draft.of(proposal.design, fixed_columns=is_fixed)
-        changes["glimpsed"] = None if is_fixed else glimpse(files, draft, answers)
         self._commit(draft, files=files, origin=Origin.DETECTED, proposal=proposal, **changes)
 
     def _following_the_files(self, draft: Draft, answers: Mapping[str, Any] | None = None) -> Draft:
@@ -312,8 +309,12 @@ class Workspace:
         if draft.fixed_columns or not state.files:
             return draft
         found = glimpse(state.files, draft, answers or state.answers)
-        if found and state.proposal and state.glimpsed:
-            found = deepened(found, state.glimpsed, state.proposal.design)
+        if found and (proposal := state.proposal):
+            if self._first_glimpse[0] is not proposal:
+                detected = Draft.of(proposal.design, fixed_columns=False)
+                self._first_glimpse = proposal, glimpse(state.files, detected, state.answers)
+            if first := self._first_glimpse[1]:
+                found = deepened(found, first, proposal.design)
         return followed(draft, found) if found else draft
 
     def _adopt(self, design: Design, origin: Origin, **changes: Any) -> None:
