@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from streamlit import runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.parts import isolation
@@ -35,8 +36,22 @@ async def _sweep() -> None:
         for key in gone:
             _empty(known[key])
         known = present
+        for session in present.values():
+            if not session._scriptrunner:
+                forget_departed_widgets(session.session_state)
         if gone:
             gc.collect()
+            isolation.end_idle_workers()
+
+
+def forget_departed_widgets(state: SessionState) -> None:
+    """Streamlit keeps the callbacks of every widget that was ever drawn, and all they refer to."""
+    described, keys = state._new_widget_state.widget_metadata, state._key_id_mapper
+    for departed in [each for each in described if each not in state]:
+        del described[departed]
+    keys.set_key_id_mapping(
+        {k: each for each, k in keys.id_key_mapping.items() if each in described}
+    )
 
 
 def _empty(session: AppSession) -> None:

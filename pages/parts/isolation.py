@@ -6,6 +6,7 @@ forking is not safe, and the function is simply called.
 """
 
 import atexit
+import contextlib
 import functools
 import os
 import socket
@@ -81,6 +82,13 @@ def start() -> None:
     if sys.platform == "linux":
         with _LOCK:
             _nursery()
+
+
+def end_idle_workers() -> None:
+    for idle in _IDLE.values():
+        with contextlib.suppress(IndexError):
+            while True:
+                idle.pop().end()
 
 
 class _Worker:

@@ -9,7 +9,7 @@ import pytest
 
 import serdes
 from pages.parts import spool
-from pages.parts.isolation import MEMORY_MB, isolated
+from pages.parts.isolation import MEMORY_MB, end_idle_workers, isolated
 from serdes import InputError, SqlError
 
 only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Jobs are isolated only there.")
@@ -32,6 +32,14 @@ def test_the_last_progress_before_an_error_arrives():
     with pytest.raises(InputError):
         isolated(count_and_fail, on_progress=seen.append)
     assert seen[-1] == 999
+
+
+@only_on_linux
+def test_a_worker_is_kept_until_the_idle_ones_are_ended():
+    kept = isolated(os.getpid)
+    assert isolated(os.getpid) == kept
+    end_idle_workers()
+    assert isolated(os.getpid) != kept
 
 
 def test_our_errors_arrive_whole():

@@ -3,11 +3,11 @@
 import pyarrow as pa
 import pytest
 
-from pages.parts import link
+from pages.parts import housekeeping, link
 from pages.parts.markup import GROUP_STYLES
 from pages.parts.samples import samples
 from serdes import FILE_PROPERTIES, SERDES, Group, parse_ddl
-from tests.pages.app import opened
+from tests.pages.app import labelled, opened
 
 
 def box(page, label):
@@ -33,6 +33,20 @@ def test_every_labelled_control_has_a_line_of_help(name, sample):
     controls = [each.proto for kind in kinds.split() for each in page.get(kind)]
     assert len(controls) >= 8
     assert [c.label for c in controls if not c.help and not c.label_visibility.value] == []
+
+
+def test_widgets_that_have_left_the_page_are_forgotten_and_the_rest_work():
+    page = opened()
+    state, known = page._session_state._state, []
+    for sample in ("trips", "orders") * 3:
+        labelled(page.selectbox, "Sample").select(sample).run()
+        housekeeping.forget_departed_widgets(state)
+        known.append(
+            (len(state._new_widget_state.widget_metadata), len(state._key_id_mapper.id_key_mapping))
+        )
+    assert known[2:4] == known[4:]
+    box(page, "Table name").input("renamed").run()
+    assert "`renamed`" in page.code[0].value
 
 
 def test_meant_nulls_are_grey_and_lost_ones_red():
