@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import random
 
 import pyarrow as pa
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from serdes import DesignError, File, InputError, PreviewError, check
-from serdes.formats.java_regex import JavaRegex, matching
+from serdes.formats.java_regex import JavaRegex, linear, matching
 from serdes.formats.regex_serde import INPUT_REGEX
 from tests.helpers import regex_design, shown
 from tests.oracle.generated.regexes import regex
@@ -32,11 +33,31 @@ def test_re2_and_backtracking_agree():
             compiled = JavaRegex(pattern, ignore_case=False)
             if compiled._re2:
                 lines = pa.array([write(rng) for _ in range(20)], pa.binary())
-                quick = compiled._extract_with_re2(lines, range(groups))
+                quick = compiled.extract(lines, range(groups))
                 slow = compiled._extract_by_backtracking(lines, range(groups))
                 assert (quick[0].tolist(), quick[1]) == (slow[0].tolist(), slow[1]), pattern
                 compared += 1
     assert compared > 50
+
+
+@pytest.mark.parametrize("groups_a_pass", [1, 2])
+def test_passes_that_hand_over_agree_with_backtracking(monkeypatch, groups_a_pass):
+    monkeypatch.setattr(linear, "_QUICK_GROUPS", groups_a_pass)
+    parts = r"(a*) (a*?) (a|ab) (b?) (é+) (.*) (a)? ((a)|b) (?:(b)) (\A) ^ a* b \z |".split()
+    texts = ["".join(each) for n in range(5) for each in itertools.product("abé", repeat=n)]
+    lines, rng, handed_over = pa.array(texts, pa.binary()), random.Random(0), 0
+    for _ in range(500):
+        pattern = "(a?)" + "".join(rng.choices(parts, k=rng.randint(2, 5)))
+        with contextlib.suppress(DesignError):
+            compiled = JavaRegex(pattern, ignore_case=False)
+            wanted = rng.sample(range(compiled.groups), rng.randint(1, compiled.groups))
+            passes = linear._quick_passes(compiled._translation, wanted)
+            matched, groups = linear._run(lines, passes)
+            slow = compiled._extract_by_backtracking(lines, wanted)
+            assert matched.tolist() == slow[0].tolist(), pattern
+            assert [groups[group] for group in wanted] == slow[1], pattern
+            handed_over += matched.any() and any(each.hands_over for each in passes)
+    assert handed_over > 30
 
 
 @settings(max_examples=1500)

@@ -4,7 +4,7 @@ import pytest
 
 import serdes
 from serdes import File, InputError
-from serdes.formats.java_regex import matching
+from serdes.formats.java_regex import linear
 from serdes.pipeline import scan
 from serdes.pipeline.ahead import worked_ahead
 from tests.helpers import design, regex_design
@@ -42,7 +42,7 @@ def test_a_regex_gives_the_same_groups_in_several_passes(monkeypatch, columns):
     results = []
     for sign in (1, -1):
         monkeypatch.setattr(
-            matching, "_seconds", lambda _, ways, sign=sign: sign * len("".join(ways))
+            linear, "_seconds", lambda _, passes, sign=sign: sign * len(str(passes))
         )
         results.append(serdes.read(file, table, columns=columns).to_arrow())
     assert results[0].equals(results[1])

@@ -1,21 +1,20 @@
 """Matches whole lines: with RE2 where it means the same as Java, else with `regex` and a clock."""
 
 import contextlib
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
+from serdes.formats.java_regex.linear import LinearRegex
 from serdes.formats.java_regex.piece import Trait
 from serdes.formats.java_regex.translation import Step, translate
 from serdes.formats.serde import RecordError, Span
-from serdes.values.arrays import Mask, as_string, bytes_and_offsets, cut, keep, mask
+from serdes.values.arrays import Mask, as_string, mask
 
 # A batch gets this long, plus an allowance for each byte that a sound regex stays far below.
 SECONDS_PER_BATCH = 2.0
@@ -23,10 +22,6 @@ _SECONDS_PER_BYTE = 2e-6
 _SECONDS_TO_EXPLAIN = 0.5
 # On the default stack, Hive 4.1 gets through this many rounds of (?:a|b)*, but not twice as many.
 _SAFE_ROUNDS = 1000
-# With up to four groups, RE2 has a much faster engine for patterns that never need to go back.
-# It does not tell which those are, so several such passes are timed against one for all groups.
-_QUICK_GROUPS = 4
-_TRIED_LINES = 1000
 
 
 @dataclass(frozen=True)
@@ -42,15 +37,14 @@ class JavaRegex:
         self._pattern, self._ignore_case = pattern, ignore_case
         self._translation = translate(pattern, ignore_case=ignore_case, most_rounds=most_rounds)
         self.groups = self._translation.groups
-        whole = self._translation.whole
-        self._backtracking = _compile(whole.source)
-        self._re2 = None if Trait.BACKTRACKS in whole.traits else _for_re2(whole.source)
-        self._quickest: dict[tuple[int, ...], list[str]] = {}
+        self._backtracking = _compile(self._translation.whole.source)
+        linear = LinearRegex(self._translation)
+        self._re2 = linear if linear.is_usable() else None
 
     def extract(self, lines: pa.BinaryArray, wanted: Sequence[int]) -> tuple[Mask, list[pa.Array]]:
         """Which lines match, and the wanted groups (from 0) of those lines."""
         if self._re2:
-            return self._extract_with_re2(lines, wanted)
+            return self._re2.extract(lines, wanted)
         return self._extract_by_backtracking(lines, wanted)
 
     def may_overflow_stack(self, lines: pa.BinaryArray, matched: Mask) -> Mask:
@@ -66,28 +60,6 @@ class JavaRegex:
             with contextlib.suppress(RecordError):
                 deep[deep] = ~capped.extract(lines.filter(deep), [])[0]
         return deep
-
-    def _extract_with_re2(
-        self, lines: pa.BinaryArray, wanted: Sequence[int]
-    ) -> tuple[Mask, list[pa.Array]]:
-        assert self._re2
-        text, (data, offsets) = as_string(lines), bytes_and_offsets(lines)
-        patterns = [self._re2]
-        if self.groups > _QUICK_GROUPS and len(lines) > 5 * _TRIED_LINES:
-            if (key := tuple(wanted)) not in self._quickest:
-                ways = patterns, _in_passes(self._re2, wanted)
-                self._quickest[key] = min(ways, key=partial(_seconds, text))
-            patterns = self._quickest[key]
-        found = [pc.extract_regex_span(text, pattern) for pattern in patterns]
-        matched = mask(found[0].is_valid())
-        by_name = {name: each.field(name) for each in found for name in each.type.names}
-        groups = []
-        for group in wanted:
-            spans = keep(by_name[f"g{group + 1}"], matched)
-            start, length = spans.fill_null([0, 0]).flatten().to_numpy().reshape(-1, 2).T
-            start = start + offsets[:-1][matched]
-            groups.append(cut(data, start, start + length, mask(spans.is_null())))
-        return matched, groups
 
     def _extract_by_backtracking(
         self, lines: pa.BinaryArray, wanted: Sequence[int]
@@ -114,12 +86,7 @@ class JavaRegex:
     def spans(self, line: str) -> list[Span | None] | None:
         """Each group's characters in the line, or None if it does not match."""
         if self._re2:
-            encoded = line.encode()
-            found = pc.extract_regex_span(pa.array([line]), self._re2)[0].as_py()
-            return found and [
-                span and (len(encoded[: span[0]].decode()), len(encoded[: sum(span)].decode()))
-                for span in found.values()
-            ]
+            return self._re2.spans(line)
         try:
             found = self._backtracking.fullmatch(line, timeout=SECONDS_PER_BATCH)
         except TimeoutError:
@@ -168,32 +135,3 @@ def _compile(source: str) -> regex.Pattern[str]:
 def _left(deadline: float) -> float:
     # Processor time, so that a busy machine does not make a sound regex look slow.
     return max(deadline - time.thread_time(), 0)
-
-
-def _for_re2(source: str) -> str | None:
-    """None where RE2 refuses the pattern, as it does for counts over 1,000."""
-    anchored = rf"\A(?:{source})\z"
-    try:
-        pc.extract_regex_span(pa.array([""]), anchored)
-    except pa.ArrowInvalid:
-        return None
-    return anchored
-
-
-def _in_passes(source: str, wanted: Sequence[int]) -> list[str]:
-    """Patterns that between them capture the wanted groups, a few each."""
-
-    def capturing(groups: Sequence[int]) -> str:
-        return re.sub(
-            r"\(\?P<g(\d+)>", lambda g: g[0] if int(g[1]) - 1 in groups else "(?:", source
-        )
-
-    starts = range(0, len(wanted) or 1, _QUICK_GROUPS)
-    return [capturing(wanted[at : at + _QUICK_GROUPS] or [0]) for at in starts]
-
-
-def _seconds(lines: pa.StringArray, patterns: list[str]) -> float:
-    start = time.thread_time()
-    for pattern in patterns:
-        pc.extract_regex_span(lines[:_TRIED_LINES], pattern)
-    return time.thread_time() - start
