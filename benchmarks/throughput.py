@@ -12,7 +12,7 @@ import serdes
 from benchmarks import inputs, rivals
 from benchmarks.inputs import Input
 
-_ROUNDS = 3
+_ROUNDS = 7
 
 
 def timed(*reads: Callable[[], Any]) -> list[float]:
