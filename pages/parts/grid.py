@@ -25,7 +25,8 @@ _HEAD_START = 0.2
 _ROW_HEIGHT = 28
 _ROWS_IN_VIEW = 11
 _PIXELS_PER_CHARACTER = 6.7
-_WIDEST = (440, 300, 220, 180, 150, 125)
+_WIDE = 300
+_LIMITS = (440, _WIDE, 220, 180, 150, 135, 125, 110)
 # Its width in a window of 1,280 pixels.
 _NARROW_GRID = 890
 
@@ -131,7 +132,7 @@ def _grid(page: Preview, key: str, unit: str, *, several_files: bool) -> tuple[i
     texts = dict(zip(labels, zip(*rows, strict=True), strict=True))
     if not any(row.cause for row in page.rows):
         del labels["row"]
-    widths = _widths({name: [label, *texts[name]] for name, label in labels.items()})
+    widths = _widths({name: [label, *texts[name]] for name, label in labels.items()}, page)
     event = st.dataframe(
         _styled(pd.DataFrame(texts), page),
         key=key,
@@ -183,13 +184,23 @@ def _styles(row: PreviewRow) -> list[str]:
     return [own or markup.GROUP_STYLES[Group.MEANT], *cells, own]
 
 
-def _widths(columns: dict[str, list[str]]) -> dict[str, int]:
+def _widths(columns: dict[str, list[str]], page: Preview) -> dict[str, int]:
     """The grid's own sizing passes over rare long cells, which here are the ones that matter."""
-    needed = {
-        name: round(24 + _PIXELS_PER_CHARACTER * max(map(len, texts)))
-        for name, texts in columns.items()
-    }
-    # The widest columns give way if that brings all into view. The grid spreads any room left.
-    fitting = (w for w in _WIDEST if sum(min(each, w) for each in needed.values()) <= _NARROW_GRID)
-    widest = next(fitting, _WIDEST[1])
-    return {name: min(width, widest) for name, width in needed.items()}
+    needed = {name: max(map(_pixels, texts)) for name, texts in columns.items()}
+    kept: dict[str, int] = defaultdict(int)
+    for row in page.rows:
+        for column, cell in enumerate(row.cells):
+            if cell.cause.is_problem:
+                kept[str(column)] = max(kept[str(column)], min(_pixels(cell.text), _WIDE))
+
+    def at_most(limit: int) -> dict[str, int]:
+        return {name: max(min(width, limit), kept[name]) for name, width in needed.items()}
+
+    # The widest columns give way if that brings all into view, but not so far as to cut the text
+    # of a problem. The grid spreads any room left.
+    fitting = (each for each in map(at_most, _LIMITS) if sum(each.values()) <= _NARROW_GRID)
+    return next(fitting, at_most(_WIDE))
+
+
+def _pixels(text: str) -> int:
+    return round(24 + _PIXELS_PER_CHARACTER * len(text))

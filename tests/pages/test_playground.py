@@ -1,5 +1,7 @@
 """The page without a browser."""
 
+import json
+
 import pyarrow as pa
 import pytest
 
@@ -64,6 +66,15 @@ def test_meant_nulls_are_grey_and_lost_ones_red():
     rules = grid.styler.styles.split("}")
     for cell, group in (("row1_col2", Group.MEANT), ("row1_col3", Group.LOST)):
         assert GROUP_STYLES[group] in next(rule for rule in rules if cell in rule)
+
+
+def test_a_long_clean_value_gives_way_in_the_grid_before_a_lost_one():
+    grid = opened().dataframe[0]
+    columns = json.loads(grid.proto.columns)
+    lost, clean = (max(grid.value[name], key=len) for name in ("1", "3"))
+    assert lost.startswith("NULL ←")
+    assert len(lost) < len(clean)
+    assert columns["1"]["width"] > columns["3"]["width"]
 
 
 def test_a_damaged_link_opens_the_first_sample_and_says_why():
