@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from serdes import FORMATS, KIT_PARTS, PRESETS, TARGETS, ReadWarning, SerdesError, codecs_for
 from serdes.advice.kit import USUAL_PARTS
-from serdes.cli import checking, commands, common, conversion, following, inspection, ui
+from serdes.cli import checking, common, conversion, exporting, following, inspection, reading, ui
 from serdes.pipeline.display import visible
 
 
@@ -122,13 +122,13 @@ def _parser() -> argparse.ArgumentParser:
     ddl.add_argument("--describe", action="store_true", help="show the metastore's view instead")
     ddl.add_argument("--name", metavar="N", help="table or database.table")
     ddl.add_argument("--location", metavar="URI", help="the table's folder on the cluster")
-    ddl.set_defaults(run=commands.ddl)
+    ddl.set_defaults(run=exporting.ddl)
 
     read = command("read", "Print the rows that Hive returns.", "+")
     read.add_argument("--format", choices=["table", "jsonl"], default="table")
     read.add_argument("--limit", type=_count, metavar="N", help="read only the first N records")
     read.add_argument("--columns", type=_names, metavar="a,b", help="read only these columns")
-    read.set_defaults(run=commands.read)
+    read.set_defaults(run=reading.read)
 
     check = command(
         "check", "Find what Hive would lose or alter, and why; exit 1 if anything.", "+"

@@ -1,7 +1,5 @@
-"""`serdes ddl` and `read`."""
+"""`serdes ddl`."""
 
-import json
-import sys
 from argparse import Namespace
 from dataclasses import replace
 
@@ -10,9 +8,8 @@ from serdes import Design, InputError, Kit
 from serdes.advice.edits import VIEW_SUFFIX
 from serdes.advice.kit import USUAL_PARTS
 from serdes.cli.common import design_of, load_design, proposal_of, tell, warn
-from serdes.cli.text_table import print_aligned, print_rows
+from serdes.cli.text_table import print_aligned
 from serdes.pipeline.display import visible
-from serdes.pipeline.scan import Scan
 
 
 def ddl(arguments: Namespace) -> int:
@@ -64,16 +61,3 @@ def _kit(arguments: Namespace, design: Design) -> Kit:
         convert_to=arguments.convert_to or "orc",
         codec=arguments.codec,
     )
-
-
-def read(arguments: Namespace) -> int:
-    design, columns = design_of(arguments), arguments.columns
-    if arguments.format == "table":
-        scan = Scan(arguments.paths, design, columns)
-        failed = print_rows(scan, arguments.limit)
-        for notice in scan.notices:
-            warn(notice)
-        return int(failed)
-    reading = serdes.read(arguments.paths, design, columns=columns, limit=arguments.limit)
-    sys.stdout.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in reading)
-    return int(reading.failed_rows > 0)
