@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 ORACLE := tests/oracle/hive
 TWINS := $(ORACLE)/target/serde-playground-serdes
+TRINO := tests/engines/trino
 HIVE := $(ORACLE)/target/classpath.txt $(TWINS)/target/serde-playground-serdes.jar .venv/test.stamp
 
-.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl engines corpora dialects fuzz benchmarks
+.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl agreement-jobs engines corpora dialects fuzz benchmarks
 
 run: .venv/app.stamp  ## Open the app.
 	$(BIN)/serdes ui
@@ -41,7 +42,10 @@ agreement-stored: $(HIVE)  ## The same for ORC, Parquet, Avro, RCFile and Sequen
 agreement-ddl: $(HIVE)  ## Import what Hive prints of 120 generated tables.
 	PRINTED_TABLES=120 $(BIN)/python -m pytest -m hive tests/oracle/test_printed.py
 
-engines: .venv/test.stamp .engines/trino .engines/spark  ## Record Trino's and Spark's answers.
+agreement-jobs: $(HIVE)  ## Hive's own jobs convert and audit generated tables.
+	$(BIN)/python -m tests.oracle.generated.run_jobs $(ARGS)
+
+engines: .venv/test.stamp $(TRINO)/target/classpath.txt .engines/spark  ## Record Trino's and Spark's answers.
 	$(BIN)/python -m tests.engines.record $(ARGS)
 	$(BIN)/python -m pytest tests/engines
 	$(BIN)/python -m pytest -m engines
@@ -70,8 +74,12 @@ $(TWINS)/target/serde-playground-serdes.jar: $(shell find serdes/formats/java_tw
 	$(BIN)/python -m zipfile -e $(TWINS).zip $(ORACLE)/target
 	mvn --batch-mode --quiet --file $(TWINS)/pom.xml package
 
-.engines/trino:  # Needs micromamba.
-	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge trino-server=434
+$(TRINO)/target/classpath.txt: $(TRINO)/pom.xml $(wildcard $(TRINO)/src/main/java/engines/*.java) | .engines/java
+	JAVA_HOME=$(CURDIR)/.engines/java/lib/jvm mvn --batch-mode --quiet --file $< compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt
+	touch $@
+
+.engines/java:  # Trino needs Java 25, and this needs micromamba.
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge openjdk=25
 
 .engines/spark:  # Needs Java 17.
 	$(PYTHON) -m venv $@

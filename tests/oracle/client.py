@@ -15,6 +15,10 @@ TWINS_JAR = PROJECT / "target/serde-playground-serdes/target/serde-playground-se
 _PATIENCE_SECONDS = 120
 
 
+class HiveError(Exception):
+    pass
+
+
 class Hive:
     """One JVM, good for many tables. Use it as a context manager."""
 
@@ -64,21 +68,39 @@ class Hive:
         statements = [statement.rstrip().removesuffix(";") for statement in statements]
         late = next((at for at, s in enumerate(statements) if s.startswith("MSCK ")), None)
         statements, after_files = statements[:late], statements[late:] if late else []
-        if "'serdeplayground." in statements[0] and not self._has_twins:
-            statements.insert(0, f"ADD JAR {TWINS_JAR.as_uri()}")
-            self._has_twins = True
         answer = self._exchange(
             query=query,
-            statements=statements,
+            statements=self._with_jar(statements),
             afterFiles=after_files,
             files=_as_base64(files),
             write=_encoded(write),
         )
         for key in answer.keys() & {"rows", "written"}:
-            answer[key] = [
-                each if isinstance(each, dict) else _decoded(each) for each in answer[key]
-            ]
+            answer[key] = _rows(answer[key])
         return answer
+
+    def run(self, create, files, statements):
+        """Runs `create`, adds the files, and gives the rows of each of the later `statements`.
+
+        They may start jobs, and a SET lasts until the last of them. Raises HiveError.
+        """
+        first, *others = (sql.rstrip().removesuffix(";") for sql in (create, *statements))
+        answer = self._exchange(
+            statements=self._with_jar([first]),
+            files=_as_base64(files),
+            query="SHOW DATABASES",
+            moreQueries=others,
+        )
+        if "error" in answer:
+            failed = others[len(answer.get("moreRows", ()))] if answer["rows"] else first
+            raise HiveError(f"{answer['error']}\nin {failed}")
+        return [_rows(rows) for rows in answer["moreRows"]]
+
+    def _with_jar(self, statements):
+        if "'serdeplayground." not in statements[0] or self._has_twins:
+            return statements
+        self._has_twins = True
+        return [f"ADD JAR {TWINS_JAR.as_uri()}", *statements]
 
     def store(self, ddl, rows, settings=None):
         """The file that Hive's own writer makes of the rows, under these session settings."""
@@ -108,6 +130,10 @@ class Hive:
         if not line:
             raise RuntimeError(f"The oracle died:\n{self._log.read_text()[-3000:]}")
         return {key: value for key, value in json.loads(line).items() if value is not None}
+
+
+def _rows(rows):
+    return [each if isinstance(each, dict) else _decoded(each) for each in rows]
 
 
 def _as_base64(files):

@@ -28,6 +28,7 @@ import org.apache.hadoop.hive.ql.IDriver;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.hadoop.hive.ql.processors.AddResourceProcessor;
+import org.apache.hadoop.hive.ql.processors.SetProcessor;
 import org.apache.hadoop.hive.ql.session.SessionState;
 import org.apache.hadoop.hive.serde2.AbstractSerDe;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
@@ -39,7 +40,7 @@ import org.apache.hadoop.io.compress.CompressionCodecFactory;
 public final class Oracle {
   /**
    * Statements that create the table, the files to put in its folder (base64), statements to run
-   * once they are there, the query, and rows to serialize.
+   * once they are there, the query, and rows to serialize. Each of {@code moreQueries} runs last.
    * With {@code compress}, only the files count: each is packed as its name says.
    * With {@code store}, which holds session settings, the rows become a file and nothing is read.
    */
@@ -51,6 +52,7 @@ public final class Oracle {
     Map<String, String> files;
     List<String> afterFiles = List.of();
     String query;
+    List<String> moreQueries = List.of();
   }
 
   /** What came back. With an error, {@code stage} is "create" or "read". */
@@ -58,6 +60,7 @@ public final class Oracle {
     List<List<String>> columns = new ArrayList<>();
     Map<String, String> properties = new LinkedHashMap<>();
     List<Object> rows = new ArrayList<>();
+    List<List<Object>> moreRows;
     List<Object> written;
     Map<String, String> files;
     String stage;
@@ -67,6 +70,7 @@ public final class Oracle {
   private static final Pattern IN_A_SERDE = Pattern.compile("at \\S*(\\.serde2\\.|SerDe\\.|GenericUDF)");
 
   private final HiveConf conf;
+  private final Map<String, String> replacedSettings = new LinkedHashMap<>();
 
   private Oracle(String scratch) {
     conf = Settings.inProcess(scratch);
@@ -107,6 +111,7 @@ public final class Oracle {
         answer.files = Map.of("file", Base64.getEncoder().encodeToString(file));
         return answer;
       }
+      RowCollector.rows = new ArrayList<>();
       for (String statement : request.afterFiles) {
         run(Hive3SerDes.adapted(statement));
       }
@@ -116,10 +121,19 @@ public final class Oracle {
       RowCollector.rows = answer.rows;
       Table read = tables().stream().filter(Table::isView).findFirst().orElse(table);
       run(request.query != null ? request.query : "SELECT * FROM " + quotedName(read));
+      for (String query : request.moreQueries) {
+        if (answer.moreRows == null) {
+          answer.moreRows = new ArrayList<>();
+        }
+        RowCollector.rows = new ArrayList<>();
+        run(Hive3SerDes.adapted(query));
+        answer.moreRows.add(RowCollector.rows);
+      }
     } catch (Exception | AssertionError | StackOverflowError error) {
       answer.stage = stage;
       answer.error = rootCause(error);
     } finally {
+      restoreSettings();
       dropTables();
     }
     return answer;
@@ -141,12 +155,24 @@ public final class Oracle {
       new AddResourceProcessor().run(sql.substring("ADD ".length()));
       return;
     }
+    if (sql.startsWith("SET ")) {
+      String[] setting = sql.substring("SET ".length()).split("=", 2);
+      replacedSettings.putIfAbsent(setting[0], conf.get(setting[0]));
+      // Refuses a name that Hive does not know, as a session does.
+      SetProcessor.setVariable(setting[0], setting[1]);
+      return;
+    }
     try (IDriver driver = DriverFactory.newDriver(conf)) {
       driver.run(sql);
       while (fetchMore(driver)) {
         // RowCollector keeps the rows.
       }
     }
+  }
+
+  private void restoreSettings() {
+    replacedSettings.forEach(conf::set);
+    replacedSettings.clear();
   }
 
   /** A client would stop at a record that the SerDe rejects. Going on judges every record. */

@@ -2,7 +2,7 @@ package oracle;
 
 import org.apache.hadoop.hive.conf.HiveConf;
 
-/** The settings that let Hive run in one process, with every query as a fetch task. */
+/** The settings that let Hive run in one process, with a plain SELECT as a fetch task. */
 final class Settings {
   private Settings() {}
 
@@ -24,6 +24,13 @@ final class Settings {
     conf.set("hive.exec.local.scratchdir", scratch + "/local");
     conf.set("hive.downloaded.resources.dir", scratch + "/resources");
     conf.set("hive.execution.engine", "mr");
+    conf.set("mapreduce.framework.name", "local");
+    conf.set("hive.exec.submit.local.task.via.child", "false");
+    conf.set("hadoop.tmp.dir", scratch + "/hadoop");
+    conf.set("mapreduce.jobtracker.staging.root.dir", scratch + "/staging");
+    // A job here takes less time than Hive waits between two looks at it.
+    conf.set("hive.exec.counters.pull.interval", "20");
+    conf.set("mapreduce.task.io.sort.mb", "4");
     conf.set("hive.fetch.task.conversion", "more");
     conf.set("hive.fetch.task.caching", "false");
     conf.set("hive.cbo.enable", "false");
