@@ -4,8 +4,11 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 
+from serdes.ddl.metastore import PURGE, owns_its_files
+from serdes.ddl.targets.athena import ORC_BY_POSITION
 from serdes.formats import SERDES
 from serdes.formats.lazy_simple import FIELD_DELIM
+from serdes.formats.orc.serde import POSITIONAL_LEVELS
 from serdes.model.property import Property
 from serdes.model.table import LAZY_SIMPLE, TEXTFILE, Design, Table
 from serdes.storage.files import is_hidden
@@ -37,6 +40,14 @@ def design_notes(design: Design) -> list[str]:
     ]
 
 
+def ownership_warning(table: Table) -> str:
+    """What to know before running the DDL of a table that owns its files. Empty for any other."""
+    files = f"the files in {table.location}" if table.location else "its files"
+    if not table.external:
+        return f"This is a managed table: DROP TABLE deletes {files}."
+    return f"{PURGE} is set: DROP TABLE deletes {files}." if owns_its_files(table) else ""
+
+
 def ignored_properties(design: Design) -> dict[str, str]:
     """By key, a warning for each property that is misspelt, or for another kind of table."""
     serde, warnings = SERDES.get(design.table.serde), {}
@@ -45,7 +56,12 @@ def ignored_properties(design: Design) -> dict[str, str]:
         owners = [each for each in SERDES.values() if any(p.covers(key) for p in each.properties)]
         if in_partitions & set(owners):
             continue
-        if serde and owners and serde not in owners and key != _ALWAYS_THERE:
+        if key == ORC_BY_POSITION:
+            warnings[key] = (
+                f"Only Athena reads {key}. Hive, and the preview, match ORC columns by name if "
+                f"{POSITIONAL_LEVELS.key} is 0."
+            )
+        elif serde and owners and serde not in owners and key != _ALWAYS_THERE:
             others = " or ".join(owner.label for owner in owners[:2])
             warnings[key] = f"{serde.label} ignores {key}, which is a property of {others}."
         elif design.table.stored_as != TEXTFILE and any(p.covers(key) for p in FILE_PROPERTIES):
@@ -67,7 +83,8 @@ def _misplaced(table: Table) -> Iterator[str]:
     loser = "TBLPROPERTIES" if table.partition_columns else "SERDEPROPERTIES"
     for key, value in table.serde_properties.items():
         if table.table_properties.get(key, value) != value:
-            yield f"{key} is set twice, and the value in {loser} does not count."
+            in_jobs = "" if table.partition_columns else ", except in a query that runs as a job"
+            yield f"{key} is set twice, and the value in {loser} does not count{in_jobs}."
         elif key.startswith(_FOR_THE_TABLE) and key not in table.table_properties:
             yield f"{key} belongs in TBLPROPERTIES. Other engines look for it only there."
 

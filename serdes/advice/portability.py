@@ -1,6 +1,7 @@
 """Where an export would not give the previewed rows, going by the user's own first rows."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from serdes.pipeline.display import quoted, visible
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import File
 from serdes.storage.lines import FOOTER, HEADER, Framing
+from serdes.values.arrays import matches
 from serdes.values.encoding import decode
 from serdes.values.output import exact_values, to_json
 from serdes.values.partitions import partition_cell
@@ -35,6 +37,7 @@ ENGINES: dict[str, type[Engine]] = {
 }
 MOST_CELLS = 200_000
 _MOST_HEADER_ROWS = 5
+_ODD_DAYS = "may change a day before the year 1, after 9999, or from 5 to 14 October 1582"
 # A column, or None for whole rows; the cause; and an example.
 _Found = tuple[str | None, str, str]
 
@@ -54,7 +57,18 @@ class Evidence:
     def __init__(self, files: Sequence[File], design: Design) -> None:
         self.files, self.design = files, design
         self.scan = Scan(files, design.landing)
-        self.batches = list(self.scan.batches(max(MOST_CELLS // len(self.scan.names), 100)))
+        limit = _row_limit(self.scan)
+        self.batches = list(self.scan.batches(limit))
+        self.count = sum(len(batch.records) for batch in self.batches)
+        self.partial = self.count >= limit
+
+    def has_json_as_text(self) -> bool:
+        """Whether a text column meets a JSON object or array, or might in the rows not read."""
+        if self.design.table.serde not in JSON_SERDES:
+            return False
+        columns = (cells for batch in self.batches for cells in batch.rows.columns)
+        texts = (leaf for cells in columns for leaf in leaves(cells) if is_text(leaf.type))
+        return any(self.partial or matches(leaf.values, r"(?s)[\[{].*").any() for leaf in texts)
 
     def lines(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for batch in self.batches:
@@ -78,18 +92,25 @@ class Evidence:
         table = with_properties(engine.table, dict.fromkeys(engine.ignored()))
         count, names = Framing.of(engine.table).header, [c.name for c in table.columns]
         texts = [at for at, c in enumerate(table.columns) if is_text(c.type)]
-        if not count or not texts or table.serde in JSON_SERDES:
+        if not count or table.serde in JSON_SERDES:
             return []
+        compared = texts or range(len(names))
         whole = Design(table)
 
         def rows(batches: Iterator[Batch]) -> set[tuple[str | None, ...]]:
-            columns = ([_plain(batch.rows.columns[at]) for at in texts] for batch in batches)
-            return {row for some in columns for row in zip(*some, strict=True)}
+            columns = ([_plain(batch.rows.columns[at]) for at in compared] for batch in batches)
+            found = (row for some in columns for row in zip(*some, strict=True))
+            return {tuple(None if each is None else str(each) for each in row) for row in found}
 
         headers = set().union(
             *(rows(Scan([file], whole).batches(count)) for file in self.files[:64])
         )
         data = rows(map(Scan([], whole).parse, (batch.records for batch in self.batches)))
+        if not texts:
+            # With no column to hold its words, a header is a row of NULLs.
+            is_told_apart = headers == {(None,) * len(names)} and not headers & data
+            nulls = " AND ".join(f"{sql.name(name)} IS NULL" for name in names)
+            return [f"NOT ({nulls})"] if is_told_apart else []
         if len(headers) > _MOST_HEADER_ROWS or any(
             _covers(h, row) for h in headers for row in data
         ):
@@ -109,7 +130,7 @@ def _covers(header: Sequence[str | None], row: Sequence[str | None]) -> bool:
 def differences(
     evidence: Evidence, engine: Engine, label: str, *, skips_headers: bool = False
 ) -> list[Difference]:
-    """`engine` has the table as it is exported."""
+    """`engine` has the table as it is exported, in Hive's terms."""
     found = list(_of_rows(evidence, engine, skips_headers))
     if evidence.design.table.serde in JSON_SERDES:
         found += [
@@ -126,6 +147,30 @@ def differences(
         Difference(column, _sentence(label, column, cause, text), cause.startswith(FAILS))
         for (column, cause), text in reversed(examples.items())
     ]
+
+
+def written_otherwise(files: Sequence[File], design: Design, to: str) -> list[Difference]:
+    """The values that Hive's own ORC or Parquet writer does not keep."""
+    scan, found = Scan(files, design), dict[tuple[str, str], str]()
+
+    def of_time(field: Field) -> str | None:
+        is_time = field.type in (Primitive.DATE, Primitive.TIMESTAMP) and not field.is_null
+        is_odd = is_time and re.match(rf"[+-]|0000|\d{{5}}|{spark.MISSING_DAYS}", str(field.value))
+        return _ODD_DAYS if is_odd else None
+
+    for batch in scan.batches(_row_limit(scan)):
+        for name, cells in zip(scan.names, batch.rows.columns, strict=True):
+            found |= {(name, cause): text for cause, text in _of_leaves(cells, of_time)}
+            if to == "parquet" and any(Cause.UNDECODABLE in leaf.causes for leaf in leaves(cells)):
+                found[name, "writes U+FFFD for bytes that are not UTF-8"] = ""
+    return [
+        Difference(name, _sentence("The conversion job", name, cause, text))
+        for (name, cause), text in found.items()
+    ]
+
+
+def _row_limit(scan: Scan) -> int:
+    return max(MOST_CELLS // len(scan.names), 100)
 
 
 def _sentence(label: str, column: str | None, cause: str, text: str) -> str:
@@ -147,7 +192,7 @@ def _of_rows(evidence: Evidence, engine: Engine, skips_headers: bool) -> Iterato
             yield None, ignored[key], ""
     yield from ((None, cause, "") for file in evidence.files if (cause := engine.of_file(file)))
     if any((batch.worst_causes() >= FIRST_FAILURE).any() for batch in evidence.batches):
-        yield None, "has its own way with the rows at which Hive aborts the query", ""
+        yield None, "may return the rows at which Hive aborts the query, or fail too", ""
 
 
 def _of_folders(files: Sequence[File], engine: Engine) -> Iterator[_Found]:
@@ -182,7 +227,7 @@ def _of_columns(evidence: Evidence, engine: Engine) -> Iterator[_Found]:
             else:
                 yield name, "gives NULL for an absent group, where Hive gives false", text
         if not has_text and isinstance(theirs.serde, StoredSerDe):
-            yield from _of_schema(theirs.serde, batch)
+            yield from _of_schema(theirs.serde, batch, engine)
 
 
 def _first_unlike(ours: Cells, theirs: Cells) -> str | None:
@@ -192,21 +237,26 @@ def _first_unlike(ours: Cells, theirs: Cells) -> str | None:
     return next((decode(ours.text(at) or b"") for at, (a, b) in pairs if a != b), None)
 
 
+def leaves(cells: Cells) -> Iterator[Cells]:
+    if isinstance(cells.type, ScalarType):
+        yield cells
+    else:
+        yield from (leaf for part in cells.parts for leaf in leaves(part))
+
+
 def _of_leaves(cells: Cells, rule: Callable[[Field], str | None]) -> Iterator[tuple[str, str]]:
-    if not isinstance(cells.type, ScalarType):
-        for part in cells.parts:
-            yield from _of_leaves(part, rule)
-        return
-    triples = zip(cells.raw.to_pylist(), _plain(cells), cells.causes.tolist(), strict=True)
-    for raw, value in dict.fromkeys((r, v) for r, v, c in triples if c != Cause.NULL_MARKER):
-        text = decode(raw) if raw is not None else str(value or "")
-        if (raw is not None or value is not None) and (
-            cause := rule(Field(cells.type, text, value))
-        ):
-            yield cause, text
+    for leaf in leaves(cells):
+        assert isinstance(leaf.type, ScalarType)
+        triples = zip(leaf.raw.to_pylist(), _plain(leaf), leaf.causes.tolist(), strict=True)
+        for raw, value in dict.fromkeys((r, v) for r, v, c in triples if c != Cause.NULL_MARKER):
+            text = decode(raw) if raw is not None else str(value or "")
+            if (raw is not None or value is not None) and (
+                cause := rule(Field(leaf.type, text, value))
+            ):
+                yield cause, text
 
 
-def _of_schema(serde: StoredSerDe, batch: Batch) -> Iterator[_Found]:
+def _of_schema(serde: StoredSerDe, batch: Batch, engine: Engine) -> Iterator[_Found]:
     """Only Hive converts freely between a file's types and a table's."""
     schema = batch.records.schema
     assert schema
@@ -214,7 +264,9 @@ def _of_schema(serde: StoredSerDe, batch: Batch) -> Iterator[_Found]:
         return
     for name, type_, field in zip(serde.names, serde.types, serde.fields(schema), strict=True):
         stored = schema.root.parts[field.position] if field.position is not None else None
-        if stored and stored.scalar and not _holds(type_, stored.scalar):
+        if stored and (cause := engine.of_stored_name(name, stored.name)):
+            yield name, cause, ""
+        elif stored and stored.scalar and not _holds(type_, stored.scalar):
             yield name, f"{FAILS}, or converts by rules of its own: the file has {stored}", ""
 
 

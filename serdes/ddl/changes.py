@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from serdes.ddl.hive import column_sql, partition_spec, properties_sql, storage_changes
 from serdes.ddl.literals import backticked, literal, qualified
-from serdes.ddl.metastore import OLD_DELIMITER
+from serdes.ddl.metastore import OLD_DELIMITER, TRANSACTIONAL, is_true, owns_its_files
 from serdes.formats import SERDES, USUAL_SERDES
 from serdes.formats.stored.conversions import is_text
 from serdes.model.errors import DesignError
@@ -17,6 +17,21 @@ _FIXED = {"partition_columns": "partition columns", "buckets": "buckets", "skew"
 _FIXED |= {"constraints": "constraints"}
 _NUMBERS = (*map(str, INTEGER_BITS), "DECIMAL", "FLOAT", "DOUBLE")
 _ANY_TYPE = "hive.metastore.disallow.incompatible.col.type.changes"
+
+
+def keeping_its_kind(old: Table, new: Table, notes: list[str]) -> Table:
+    """The new table, but for what a CREATE TABLE that merely omits it must not change."""
+    if old.external and not new.external:
+        notes.append(
+            f"{old.name} stays EXTERNAL, although the new DDL lacks that word. As a managed table "
+            "it would own its files, and DROP TABLE would delete them."
+        )
+    new = replace(new, external=old.external or new.external, location=new.location or old.location)
+    if not is_true(old, TRANSACTIONAL):
+        return new
+    # Hive turns no ACID table back into a plain one.
+    kept = {k: v for k, v in old.table_properties.items() if k.startswith(TRANSACTIONAL)}
+    return replace(new, external=False, table_properties={**new.table_properties, **kept})
 
 
 def changes(old: Table, new: Table, notes: list[str]) -> list[str]:
@@ -41,10 +56,12 @@ def changes(old: Table, new: Table, notes: list[str]) -> list[str]:
             own = replace(in_full(each.storage, old), columns=new.columns)
             wanted = replace(in_full(after.get(each.values), new), columns=new.columns)
             found += [f"{partition_spec(old, each)} {c}" for c in storage_changes(own, wanted)]
-    if new.location and old.location != new.location:
+    if old.location != new.location:
         notes.append("SET LOCATION moves no file, and no partition.")
         found.append(f"SET LOCATION {literal(new.location)}")
     if old.name.lower() != new.name.lower():
+        if owns_its_files(old):
+            notes.append("RENAME may move the folder of a table that owns its files.")
         found.append(f"RENAME TO {qualified(new.name)}")
     return found
 

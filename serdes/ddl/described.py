@@ -9,7 +9,7 @@ from dataclasses import replace
 from serdes.ddl.columns import parse_type
 from serdes.ddl.constraints import own_name, reference
 from serdes.ddl.literals import decode_literal
-from serdes.ddl.metastore import OLD_DELIMITER, as_created, container_for, foreign_property
+from serdes.ddl.metastore import OLD_DELIMITER, as_created, container_for, foreign_storage
 from serdes.ddl.pasted import BORDER
 from serdes.ddl.tokens import MAX_SQL_LENGTH
 from serdes.formats import check_creatable, with_own_columns
@@ -22,6 +22,10 @@ _KINDS = {"Primary Key": "PRIMARY KEY", "Foreign Keys": "FOREIGN KEY"}
 _KINDS |= {
     f"{kind.title()} Constraints": kind for kind in ("UNIQUE", "NOT NULL", "DEFAULT", "CHECK")
 }
+# Hive pads each cell to this width.
+_CELL_WIDTH = 20
+# A line that has lost its padding, or a property that has lost its indent.
+_SQUEEZED = re.compile(r"(?m)^ *(# col_name data_type|InputFormat: \S)|^serialization\.format ")
 # The line's number, and its three cells.
 _Row = tuple[int, str, str, str]
 
@@ -33,6 +37,14 @@ def is_description(text: str) -> bool:
 def parse_description(text: str) -> tuple[Design, list[str]]:
     if len(text) > MAX_SQL_LENGTH:
         raise SqlError(f"The text is over the limit of {MAX_SQL_LENGTH:,} characters.", 1, 1)
+    if "\t" not in text and (squeezed := _SQUEEZED.search(text)):
+        raise SqlError(
+            "The tabs between the cells are gone from this line, so a name cannot be told from its "
+            "value. Copy the output of DESCRIBE FORMATTED again with its tabs or its borders, or "
+            "paste that of SHOW CREATE TABLE.",
+            text.count("\n", 0, squeezed.start()) + 1,
+            1,
+        )
     sections = _sections(text)
     if "Storage Information" not in sections:
         raise SqlError("This has no storage section. Paste all of DESCRIBE FORMATTED.", 1, 1)
@@ -46,7 +58,9 @@ def parse_description(text: str) -> tuple[Design, list[str]]:
             clause[key] = " "
             warnings += [f"{key} shows as blank, and is taken for a space."] * (key in _DELIMITERS)
     container = container_for(facts["InputFormat:"], facts["OutputFormat:"])
-    if not container or foreign_property(properties):
+    if reason := foreign_storage(properties):
+        raise SqlError(reason, 1, 1)
+    if not container:
         raise SqlError("This is no table over plain files in a format that we read.", 1, 1)
     comment = properties.pop("comment", "")
     table = Table(
@@ -63,10 +77,10 @@ def parse_description(text: str) -> tuple[Design, list[str]]:
         buckets=_buckets(facts),
         skew=_skew(facts, warnings),
     )
-    table, added = as_created(with_own_columns(table))
+    table, left_out = as_created(with_own_columns(table))
     table = replace(table, constraints=tuple(sorted(_constraints(sections))))
     check_creatable(table)
-    warnings.append(f"Left out, as the metastore's own: {', '.join(added)}.")
+    warnings += left_out
     if table.constraints:
         warnings.append("It does not tell ENABLE or RELY. Constraints get DISABLE and RELY.")
     return Design(table), warnings
@@ -78,10 +92,7 @@ def _rows(text: str) -> Iterator[_Row]:
     cuts = [at for at, character in enumerate(border) if character == "+"]
     for number, line in enumerate(lines, 1):
         if not border:
-            # A terminal may have turned the tabs into spaces.
-            cells = (
-                line.split("\t") if "\t" in text else re.split(r" {2,}|(?<=:) ", line, maxsplit=2)
-            )
+            cells = line.split("\t") if "\t" in text else _cells_without_tabs(line)
         elif not line.lstrip().startswith("|"):
             continue
         else:
@@ -94,6 +105,22 @@ def _rows(text: str) -> Iterator[_Row]:
         first, second, third = (*(cell.rstrip(" ") for cell in cells), "", "", "")[:3]
         is_blank = not first and second == "NULL" == third
         yield (number, "", "", "") if is_blank else (number, first, second, third)
+
+
+def _cells_without_tabs(line: str) -> list[str]:
+    """A terminal or a chat may turn each tab into spaces, or into one. Hive's padding is left."""
+    if line.startswith("# ") and not line.startswith("# col_name"):
+        return [line]
+    if found := re.fullmatch(r"([A-Z][\w ]*:) +(.*?)(?: {2,}(.*))?", line):
+        return [cell or "" for cell in found.groups()]
+    if line.startswith(" " * _CELL_WIDTH):
+        return ["", "", line.strip()]
+    cells = ["", ""] if line.startswith(" ") else [""]
+    rest = line.lstrip(" ")
+    # A cell ends at the first space after its padding. Only the last may hold spaces beyond that.
+    while len(cells) < 3 and (found := re.match(rf"(.{{{_CELL_WIDTH}}}\S*) +", rest)):
+        cells[-1:], rest = [found[1], ""], rest[found.end() :]
+    return [*cells[:-1], rest]
 
 
 def _sections(text: str) -> dict[str, list[_Row]]:

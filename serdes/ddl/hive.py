@@ -20,6 +20,7 @@ from serdes.model.table import (
     Storage,
     Table,
 )
+from serdes.model.types import CharType, Primitive
 
 # The SerDe properties that ROW FORMAT DELIMITED can set, in the order that its grammar wants.
 DELIMITED_CLAUSES = {
@@ -30,6 +31,7 @@ DELIMITED_CLAUSES = {
     "line.delim": "LINES TERMINATED BY",
     "serialization.null.format": "NULL DEFINED AS",
 }
+_BARE_VALUE = re.compile(r"(?i)[+-]?\d+(\.\d+)?(e-?\d+)?|true|false")
 
 
 def to_ddl(design: Design, *, as_designed: bool = False) -> str:
@@ -85,19 +87,26 @@ def can_repair(table: Table) -> bool:
     return bool(table.partition_columns) and not any(each.location for each in table.partitions)
 
 
-def partition_statements(table: Table, partitions: Sequence[Partition]) -> list[str]:
+def partition_statements(
+    table: Table, partitions: Sequence[Partition], *, quotes_numbers: bool = True
+) -> list[str]:
     alter, found = f"ALTER TABLE {qualified(table.name)}", []
     for each in partitions:
+        spec = partition_spec(table, each, quotes_numbers=quotes_numbers)
         place = f" LOCATION {literal(each.location)}" if each.location else ""
-        found.append(f"{alter} ADD IF NOT EXISTS {partition_spec(table, each)}{place};\n")
+        found.append(f"{alter} ADD IF NOT EXISTS {spec}{place};\n")
         changes = storage_changes(storage_of(table), in_full(each.storage, table))
-        found += [f"{alter} {partition_spec(table, each)} {change};\n" for change in changes]
+        found += [f"{alter} {spec} {change};\n" for change in changes]
     return found
 
 
-def partition_spec(table: Table, partition: Partition) -> str:
-    pairs = zip(table.partition_columns, partition.values, strict=True)
-    return f"PARTITION ({', '.join(f'{backticked(c.name)} = {literal(v)}' for c, v in pairs)})"
+def partition_spec(table: Table, partition: Partition, *, quotes_numbers: bool = True) -> str:
+    def pair(column: Column, value: str) -> str:
+        is_text = isinstance(column.type, CharType) or column.type is Primitive.STRING
+        is_bare = not quotes_numbers and not is_text and _BARE_VALUE.fullmatch(value)
+        return f"{backticked(column.name)} = {value if is_bare else literal(value)}"
+
+    return f"PARTITION ({', '.join(map(pair, table.partition_columns, partition.values))})"
 
 
 def storage_changes(old: Storage, new: Storage) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The classes behind STORED AS, and what the metastore adds to a table by itself."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from serdes.model.table import SEQUENCEFILE, TEXTFILE, Column, Table
@@ -29,11 +30,15 @@ _BOOKKEEPING = frozenset(
     "transient_lastDdlTime last_modified_by last_modified_time COLUMN_STATS_ACCURATE numFiles "
     "numRows numPartitions rawDataSize totalSize numFilesErasureCoded SORTBUCKETCOLSPREFIX".split()
 )
-_TRANSLATED, _PURGE = "TRANSLATED_TO_EXTERNAL", "external.table.purge"
+_TRANSLATED = "TRANSLATED_TO_EXTERNAL"
+PURGE = "external.table.purge"
 TRANSACTIONAL = "transactional"
+# The property and value that mark a table whose rows are not simply those of its files.
 _OTHER_STORAGE = {
-    "transactional_properties": "insert_only",
-    "table_type": "iceberg",
+    ("transactional_properties", "insert_only"): "an insert-only ACID table",
+    ("table_type", "iceberg"): "an Iceberg table",
+    ("table_type", "delta"): "a Delta Lake table",
+    ("spark.sql.sources.provider", "delta"): "a Delta Lake table",
 }
 
 
@@ -44,34 +49,57 @@ def container_for(input_format: str, output_format: str) -> str | None:
     return None
 
 
-def foreign_property(properties: dict[str, str]) -> str | None:
-    """The key that makes this something other than a folder of plain files."""
-    keys = (
-        key for key, value in _OTHER_STORAGE.items() if properties.get(key, "").lower() == value
+def foreign_storage(properties: Mapping[str, str]) -> str | None:
+    """Why this table cannot be imported, if it is more than a folder of plain files."""
+    for (key, value), kind in _OTHER_STORAGE.items():
+        if properties.get(key, "").lower() == value:
+            return not_plain_files(kind, key)
+    if "storage_handler" in properties:
+        return not_plain_files("a table under a storage handler", "storage_handler")
+    return None
+
+
+def not_plain_files(kind: str, key: str) -> str:
+    return (
+        f"By its property {key}, this is {kind}, which we cannot read. A plain table over its "
+        "folder could return deleted or uncommitted rows, so keep the property. Copy the rows "
+        "with CREATE EXTERNAL TABLE ... AS SELECT, and import the copy."
     )
-    return "storage_handler" if "storage_handler" in properties else next(keys, None)
+
+
+def is_true(table: Table, key: str) -> bool:
+    return table.properties.get(key, "").lower() == "true"
+
+
+def owns_its_files(table: Table) -> bool:
+    """Whether DROP TABLE deletes them."""
+    return not table.external or is_true(table, PURGE)
 
 
 def as_created(table: Table) -> tuple[Table, list[str]]:
-    """The table without what the metastore added to it, and the keys of that."""
-    own, serde = dict(table.table_properties), dict(table.serde_properties)
-    if "transient_lastDdlTime" not in own:
-        return table, []
-    added = own.keys() & {*_BOOKKEEPING, "EXTERNAL", _TRANSLATED}
-    added |= {"bucketing_version"} if own.get("bucketing_version") == "2" else set()
+    """The table without what the metastore added to it, and warnings that name that."""
+    own, serde, warnings = dict(table.table_properties), dict(table.serde_properties), []
     # Hive 4 keeps a managed table that is not transactional as an external one that it purges.
-    was_managed = _TRANSLATED in own and own.get(_PURGE, "").upper() == "TRUE"
-    added |= {_PURGE} if was_managed else set()
+    if own.pop(_TRANSLATED, None) and own.pop(PURGE, "").lower() == "true":
+        warnings.append(
+            f"Hive had made this table own its files, by {_TRANSLATED} and {PURGE}. Both are left "
+            "out, so that dropping the exported table deletes no file. Dropping the original "
+            "still does."
+        )
+    table = replace(table, table_properties=own)
+    if "transient_lastDdlTime" not in own:
+        return table, warnings
+    added = own.keys() & {*_BOOKKEEPING, "EXTERNAL"}
+    added |= {"bucketing_version"} if own.get("bucketing_version") == "2" else set()
     if "field.delim" in serde or serde.get(OLD_DELIMITER) == "1":
         serde.pop(OLD_DELIMITER, None)
     created = replace(
         table,
         columns=tuple(map(_without_made_up_comment, table.columns)),
-        external=table.external and not was_managed,
         serde_properties=serde,
         table_properties={key: value for key, value in own.items() if key not in added},
     )
-    return created, sorted(added)
+    return created, [*warnings, f"Left out, as the metastore's own: {', '.join(sorted(added))}."]
 
 
 def _without_made_up_comment(column: Column) -> Column:

@@ -6,7 +6,7 @@ from typing import Any
 from serdes.ddl.columns import column
 from serdes.ddl.constraints import constraint, sees_a_constraint
 from serdes.ddl.hive import DELIMITED_CLAUSES
-from serdes.ddl.metastore import TRANSACTIONAL, container_for, foreign_property
+from serdes.ddl.metastore import TRANSACTIONAL, container_for, foreign_storage, not_plain_files
 from serdes.ddl.tokens import Tokens
 from serdes.formats import USUAL_SERDES, with_own_columns
 from serdes.formats.avro.serde import LITERAL, AvroSerDe
@@ -35,9 +35,8 @@ def create_table(tokens: Tokens) -> Table:
     if given.get(TRANSACTIONAL, "").lower() == "true" and (
         external or parts.get("stored_as") != "ORC"
     ):
-        raise tokens.error(
-            f"We take {TRANSACTIONAL} only for a managed ORC table. Remove it.", start
-        )
+        kind = "an ACID table that is external or not ORC"
+        raise tokens.error(not_plain_files(kind, TRANSACTIONAL), start)
     for each in (c for c in constraints if external and c.kind not in KEYS):
         tokens.slip(f"Hive refuses {each.kind} in an EXTERNAL table. Remove it.", start)
     table = Table(
@@ -207,8 +206,8 @@ def pairs(tokens: Tokens) -> dict[str, str]:
 
 def table_properties(tokens: Tokens) -> dict[str, str]:
     start, found = tokens.current, pairs(tokens)
-    if key := foreign_property(found):
-        raise tokens.error(f"With {key}, this is no plain table of files. Remove it.", start)
+    if reason := foreign_storage(found):
+        raise tokens.error(reason, start)
     if (codec := found.get(COMPRESS.key, "NONE")).upper() not in _ORC_CODECS:
         reason = f"ORC has no codec {codec[:40]}, so Hive would fail at the first INSERT"
         tokens.slip(f"{reason}. Set {COMPRESS.key} to ZLIB.", start)

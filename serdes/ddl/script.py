@@ -9,6 +9,7 @@ from serdes.ddl.parser import create_table
 from serdes.ddl.pasted import plain_sql
 from serdes.ddl.tokens import Token, Tokens
 from serdes.ddl.view_parser import parse_view
+from serdes.ddl.view_query import table_references
 from serdes.formats import check_creatable
 from serdes.model.errors import DesignError, SerdesError, SqlError
 from serdes.model.table import Design, Table
@@ -148,7 +149,7 @@ class _Reader:
 
     def _create(self, start: Token) -> None:
         may_exist = "IF" in (self._tokens.ahead(1), self._tokens.ahead(2))
-        table, added = as_created(create_table(self._tokens))
+        table, warnings = as_created(create_table(self._tokens))
         if not any(map(self._tokens.sees, (";", "ALTER", "CREATE"))) and self._tokens.ahead(0):
             raise self._tokens.unexpected("a clause of CREATE TABLE, or the end of the statement")
         table = replace(table, name=self._qualified(table.name))
@@ -159,8 +160,7 @@ class _Reader:
         if table.name.lower() in self._tables:
             raise self._tokens.error(f"The table {table.name} is created twice.", start)
         self._tables[table.name.lower()] = AlteredTable(table)
-        if added:
-            self._warnings.append(f"Left out, as the metastore's own: {', '.join(added)}.")
+        self._warnings += warnings
 
     def _table(self, name: str) -> AlteredTable | None:
         """SHOW CREATE TABLE may name another database in its ALTER statements."""
@@ -196,12 +196,8 @@ class _Reader:
         if not tokens.sees("SELECT") and not tokens.sees("WITH"):
             raise tokens.unexpected("SELECT")
         sql = tokens.rest_of_statement()
-        query, sources = Tokens(sql, strict_names=False), []
-        while query.current.kind != "end":
-            if query.advance().text.upper() == "FROM" and query.current.kind in ("word", "quoted"):
-                sources.append(self._table(query.table_name()))
-        source = next(filter(None, sources), None)
+        source = next(filter(None, (self._table(each[0]) for each in table_references(sql))), None)
         if not source or source in self._views:
             self._leave_out(start, f"{name} is left out: a design has one view, of its own table.")
         else:
-            self._views[source] = parse_view(name, sql, source.table)
+            self._views[source] = parse_view(name, sql, source.table, self._warnings)

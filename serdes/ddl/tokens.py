@@ -73,6 +73,10 @@ class Tokens:
     def current(self) -> Token:
         return self._tokens[self._at]
 
+    @property
+    def previous(self) -> Token:
+        return self._tokens[self._at - 1]
+
     def advance(self) -> Token:
         token = self.current
         self._at += token.kind != "end"

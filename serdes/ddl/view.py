@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from serdes.ddl.literals import backticked, literal
+from serdes.ddl.view_query import query_over
 from serdes.model.table import Column, Table
 from serdes.model.types import ArrayType, HiveType, MapType, Primitive, ScalarType
 from serdes.model.view import (
@@ -47,14 +48,27 @@ class HiveSql:
         number = self.cast(sql, Primitive.BIGINT)
         return f"to_utc_timestamp({number}, 'UTC')" if millis else f"from_unixtime({number})"
 
+    def source(self, name: str) -> str:
+        """The value that Hive reads in the table's column."""
+        return self.name(name)
+
+    def translated(self, query: str) -> str:
+        """From Hive's SQL."""
+        return query
+
     def create_view(self, view: View, table: Table, conditions: Sequence[str] = ()) -> str:
+        return f"CREATE VIEW {self.table(view.name)} AS\n{self.query(view, table, conditions)};\n"
+
+    def query(self, view: View, table: Table, conditions: Sequence[str]) -> str:
+        if view.sql:
+            return self.translated(query_over(view, table.name))
         folders = (ViewColumn(column.name, column.name) for column in table.partition_columns)
         columns = ",\n".join(f"  {self._column(column)}" for column in (*view.columns, *folders))
         query = f"SELECT\n{columns}\nFROM {self.table(table.name)}"
         tests = [*[self.has_a_value(table.columns)] * view.drops_empty_rows, *conditions]
         if tests:
             query += "\nWHERE " + " AND ".join(f"({t})" if len(tests) > 1 else t for t in tests)
-        return f"CREATE VIEW {self.table(view.name)} AS\n{view.sql or query};\n"
+        return query
 
     def has_a_value(self, columns: Sequence[Column]) -> str:
         """The condition that a row is not empty."""
@@ -73,7 +87,7 @@ class HiveSql:
         return " OR ".join(joined + others)
 
     def _column(self, column: ViewColumn) -> str:
-        sql = self.name(column.source)
+        sql = self.source(column.source)
         for step in column.steps:
             sql = self.step(step, sql)
         if column.type and column.type != own_type(column.steps):

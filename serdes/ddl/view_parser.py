@@ -32,20 +32,23 @@ class _NotStepsError(Exception):
     pass
 
 
-def parse_view(name: str, sql: str, table: Table) -> View:
+def parse_view(name: str, sql: str, table: Table, warnings: list[str]) -> View:
     try:
-        return _as_steps(name, Tokens(sql, strict_names=False), table)
+        return _as_steps(name, Tokens(sql, strict_names=False), table, warnings)
     except (SqlError, _NotStepsError):
-        return View(name=name, sql=sql)
+        return View(name=name, sql=sql, table_name=table.name)
 
 
-def _as_steps(name: str, tokens: Tokens, table: Table) -> View:
+def _as_steps(name: str, tokens: Tokens, table: Table, warnings: list[str]) -> View:
     types = {column.name: column.type for column in (*table.columns, *table.partition_columns)}
     tokens.expect("SELECT")
     columns = tokens.comma_separated(lambda: _column(tokens, types))
-    for wanted in reversed(table.partition_columns):
-        if len(columns) < 2 or columns.pop() != ViewColumn(wanted.name, wanted.name):
-            raise _NotStepsError
+    # A typed view always ends in the partition columns, wherever its query has them.
+    folders = [ViewColumn(each.name, each.name) for each in table.partition_columns]
+    others = [column for column in columns if column not in folders]
+    is_completed, columns = columns != others + folders, others
+    if not columns or {column.name for column in columns} & {each.name for each in folders}:
+        raise _NotStepsError
     if {column.source for column in columns} - {column.name for column in table.columns}:
         raise _NotStepsError
     tokens.expect("FROM")
@@ -54,6 +57,9 @@ def _as_steps(name: str, tokens: Tokens, table: Table) -> View:
     rest = "".join(tokens.rest_of_statement().split())
     if rest != "".join(HiveSql().has_a_value(table.columns).split()) * filtered:
         raise _NotStepsError
+    if is_completed:
+        names = ", ".join(each.name for each in folders)
+        warnings.append(f"The view {name} now ends in the table's partition columns: {names}.")
     return View(name=name, columns=tuple(columns), drops_empty_rows=filtered)
 
 

@@ -21,6 +21,14 @@ def folder_values(file_name: str) -> dict[str, str]:
     return {unquote(key).lower(): unquote(value) for key, value in pairs}
 
 
+def partition_folder(file_name: str, depth: int) -> tuple[str, str]:
+    """The `depth` folders that name a file's partition, and the subfolders below those."""
+    folders = file_name.split("/")[:-1]
+    named = [at for at, name in enumerate(folders) if is_partition_folder(name)][-depth:]
+    start, end = (named[0], named[-1] + 1) if named else (0, len(folders))
+    return "/".join(folders[start:end]), "/".join(folders[end:])
+
+
 def folder_of(table: Table, values: Sequence[str]) -> str:
     """The folder that Hive gives a partition, below the table's."""
 

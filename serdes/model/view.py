@@ -118,10 +118,12 @@ class ViewColumn:
 class View:
     """The table's partition columns follow the `columns`.
 
-    A view that is more than steps has no `columns`, and keeps its query as `sql`.
+    A view that is more than steps has no `columns`, and keeps its query as `sql`. That calls the
+    table `table_name`, which the export replaces if the table has been renamed since.
     """
 
     name: str
     columns: tuple[ViewColumn, ...] = ()
     drops_empty_rows: bool = False
     sql: str = ""
+    table_name: str = ""

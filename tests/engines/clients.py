@@ -78,6 +78,7 @@ class EngineError(Exception):
 
 
 class Trino(Engine):
+    target = "trino"
     _scheme = "local"
 
     def _command(self):
@@ -91,8 +92,10 @@ class Trino(Engine):
 
 
 class Spark(Engine):
+    target = "spark"
+
     def _command(self):
         return [str(HOME / "spark/bin/python"), str(Path(__file__).with_name("spark_worker.py"))]
 
 
-ENGINES = {"trino": Trino, "spark": Spark}
+ENGINES = {each.target: each for each in (Trino, Spark)}

@@ -10,6 +10,7 @@ from dataclasses import replace
 import serdes
 from serdes import File
 from serdes.advice.edits import through_view
+from serdes.model.table import LAZY_SIMPLE
 from tests.helpers import HIVE_JSON, OPEN_CSV, OPENX, REGEX
 
 _NUMBERS = [" 12", "12 ", "3.75", "n/a", "", "1,200", "+4", "007", "99999999999", "1e3", "-"]
@@ -62,6 +63,8 @@ def generate(seed):
         for _ in range(12)
     ]
     make = rng.choice([_delimited] * 4 + [_csv, _viewed, _regex, _json, _json, _stored])
+    if seed % 10 == 9:
+        make = rng.choice([_iso_times, _iso_times, _mixed_json])
     sql, name, data = make(rng, dict(zip(names, types, strict=True)), rows)
     design = serdes.parse_ddl(sql)
     if rng.random() < 0.2:
@@ -184,6 +187,35 @@ def _json(rng, columns, rows):
     columns |= {"tags": "ARRAY<INT>", "at": "STRUCT<a:INT,b:STRING>", "more": "MAP<STRING,DOUBLE>"}
     own, *file = _file(rng, lines, columns, {}, "")
     return _create(columns, serde, {}, own), *file
+
+
+def _iso_times(rng, columns, rows):
+    """As detection reads times with an offset, in delimited text or JSON."""
+
+    def time():
+        fraction, zone = rng.choice(["", ".5", ".125"]), rng.choice(["Z", "+02:00", "-05:30"])
+        return _CLEAN["TIMESTAMP"](rng).replace(" ", "T") + fraction + zone
+
+    pairs = [{"label": row[0], "seen": time()} for row in rows]
+    if rng.random() < 0.5:
+        storage, settings, lines = HIVE_JSON, {}, map(json.dumps, pairs)
+    else:
+        storage, settings = LAZY_SIMPLE, {"field.delim": ","}
+        lines = (",".join(pair.values()) for pair in pairs)
+    settings["timestamp.formats"] = "iso8601"
+    sql = _create({"label": "STRING", "seen": "TIMESTAMP"}, storage, settings)
+    return sql, "f", "".join(f"{line}\n" for line in lines).encode()
+
+
+def _mixed_json(rng, columns, rows):
+    """Keys whose values have several shapes, which detection reads as STRING."""
+    shapes = [{"a": 1, "B": [2.5, "é/x", None]}, [1, {"k": True}], {}, "text", 7, None]
+    lines = (
+        json.dumps({"label": row[0], "n": at, "extra": extra, "at": {"x": rng.choice(shapes)}})
+        for at, (row, extra) in enumerate(zip(rows, shapes * 2, strict=True))
+    )
+    columns = {"label": "STRING", "n": "INT", "extra": "STRING", "at": "STRUCT<x:STRING>"}
+    return _create(columns, HIVE_JSON), "f", "".join(f"{line}\n" for line in lines).encode()
 
 
 def _stored(rng, columns, rows):

@@ -43,6 +43,7 @@ class Hive:
             "--add-opens=java.base/java.net=ALL-UNNAMED",
             "--add-opens=java.base/java.util=ALL-UNNAMED",
             "--add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED",
+            "--add-opens=java.base/java.util.regex=ALL-UNNAMED",
             *("-cp", classpath, "oracle.Oracle", str(scratch)),
         ]
         with self._log.open("w") as log:

@@ -62,4 +62,8 @@ def test_what_hive_prints_imports_to_the_same_design(hive, seed):
     for text in (shown, f"> DESCRIBE FORMATTED {name};\n{described}"):
         script = parse_script(text)
         assert (script.errors, script.slips) == ((), ())
-        assert comparable(script.designs[0].table) == comparable(table)
+        # Hive 4 prints a managed table that is not ACID as an external one that it purges.
+        is_translated = "TRANSLATED_TO_EXTERNAL" in text
+        assert script.designs[0].table.external == (table.external or is_translated)
+        imported = replace(script.designs[0].table, external=table.external)
+        assert comparable(imported) == comparable(table)

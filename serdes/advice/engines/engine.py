@@ -88,6 +88,10 @@ class Engine:
     def of_stored(self, field: Field) -> str | None:
         return None
 
+    def of_stored_name(self, name: str, stored_name: str) -> str | None:
+        """For a column that Hive reads from the file's column `stored_name`."""
+        return None
+
     def of_cast(self, field: Field) -> str | None:
         """For the text that a view's steps hand to its cast."""
         return None

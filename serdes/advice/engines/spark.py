@@ -3,6 +3,7 @@
 import re
 
 from serdes.advice.engines.engine import DAY, FAILS, Engine, Field
+from serdes.ddl.targets.time_formats import time_formats
 from serdes.formats import lazy_simple
 from serdes.formats.json_text import Node
 from serdes.formats.openx.serde import OpenXJsonSerDe
@@ -19,7 +20,7 @@ _ROLLS = "rolls an impossible date or time over into a real one"
 _JAVA_DAY = r"\d{4}-(0?[1-9]|1[0-2])-(0?[1-9]|[12]\d|3[01])"
 _CLOCK = r"([01]?\d|2[0-3]):[0-5]?\d(:[0-5]?\d(\.\d*)?)?"
 _ZONE = r" ?(Z|UTC|[+-]\d\d:?\d\d)"
-_MISSING_DAYS = r"1582-10-(0[5-9]|1[0-4])"
+MISSING_DAYS = r"1582-10-(0[5-9]|1[0-4])"
 
 
 class Spark(Engine):
@@ -68,13 +69,11 @@ class Spark(Engine):
                 return "keeps 29 February, which Hive 4.1 moves under timestamp.formats"
             if is_read and field.is_null:
                 return _ROLLS
-            if (
-                not is_read
-                and not field.is_null
-                and (not has_patterns or re.match(f"{DAY}T", text))
-            ):
+            is_local = re.fullmatch(rf"{DAY}T[\d:.]+", text)
+            has_t = any("'T'" in each for each in time_formats(self.table))
+            if not is_read and not field.is_null and (not has_patterns or (is_local and not has_t)):
                 return "gives NULL for a time with a T in it"
-        if field.type in (Primitive.DATE, Primitive.TIMESTAMP) and re.match(_MISSING_DAYS, text):
+        if field.type in (Primitive.DATE, Primitive.TIMESTAMP) and re.match(MISSING_DAYS, text):
             return "moves 5 to 14 October 1582 on by ten days"
         return self.of_stored(field)
 
@@ -115,6 +114,7 @@ class Spark(Engine):
             shifts = (
                 re.search("[1-9]", found["zone"] or "")
                 and self.table.serde != OpenXJsonSerDe.class_name
+                and not time_formats(self.table)
             )
             if is_dropped or shifts:
                 return "reads a time of day or an offset that Hive drops"

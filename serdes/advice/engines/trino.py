@@ -1,24 +1,27 @@
-"""Trino 434, as it was seen to read."""
+"""Trino 483, as it was seen to read."""
 
 import re
 from dataclasses import replace
 
-from serdes.advice.engines.engine import DAY, FAILS, MISSES, MOMENT, Engine, Field
+from serdes.advice.engines.engine import DAY, FAILS, MOMENT, Engine, Field
 from serdes.formats import lazy_simple
 from serdes.formats.json_text import Node
 from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.formats.regex_serde import RegexSerDe
+from serdes.model.partitions import partition_folder
 from serdes.model.types import INTEGER_BITS, CharType, DecimalType, HiveType, Primitive
+from serdes.storage.files import File
 from serdes.values.arrays import mask, null_where
 from serdes.values.encoding import ENCODING
 from serdes.values.rule import Cells
 
 _ROLLS = "rolls an impossible date or time over into a real one"
-_ROUNDS = "rounds times to milliseconds, unless hive.timestamp-precision is raised"
 _FLOATS = (Primitive.FLOAT, Primitive.DOUBLE)
 
 
 class Trino(Engine):
+    rounds = "rounds times to milliseconds, unless hive.timestamp-precision is raised"
+
     def ignored(self) -> dict[str, str]:
         return {ENCODING.key: "reads every file as UTF-8"}
 
@@ -27,10 +30,11 @@ class Trino(Engine):
             return replace(cells, values=null_where(cells.values, mask(cells.raw.is_null())))
         return cells
 
-    def of_folder(self, name: str, field: Field) -> str | None:
-        if name != name.lower():
-            return f"{MISSES} whose name has capitals"
-        return super().of_folder(name, field)
+    def of_file(self, file: File) -> str | None:
+        depth = len(self.table.partition_columns)
+        if depth and partition_folder(file.name, depth)[1]:
+            return "skips a partition's subfolders, unless hive.recursive-directories is true"
+        return None
 
     def of_field(self, field: Field) -> str | None:
         if field.is_loose_base64:
@@ -41,13 +45,8 @@ class Trino(Engine):
         escaped = re.findall(f"(?s){re.escape(escape)}(.)", field.text) if escape else []
         if is_text and not is_regex and {"n", "r"} & set(escaped):
             return f"reads {escape}n and {escape}r as letters, and not as line ends"
-        length = field.type.length if isinstance(field.type, CharType) and not is_regex else 0
-        if len(field.text) < length < len(field.text.encode(errors="replace")):
-            return "reads on into the next field where a VARCHAR has more bytes than its length"
         if self.moves_the_leap_day(field):
             return "keeps 29 February, which Hive 4.1 moves under timestamp.formats"
-        if is_regex and field.type is Primitive.TIMESTAMP and field.is_padded and not field.is_null:
-            return "gives NULL for a time with spaces around it"
         return self._of_text(field)
 
     def _of_text(self, field: Field) -> str | None:
@@ -65,7 +64,8 @@ class Trino(Engine):
         return self.of_stored(field)
 
     def of_stored(self, field: Field) -> str | None:
-        return _ROUNDS if field.type is Primitive.TIMESTAMP and field.fraction_digits > 3 else None
+        is_finer = field.type is Primitive.TIMESTAMP and field.fraction_digits > 3
+        return self.rounds if is_finer else None
 
     def of_cast(self, field: Field) -> str | None:
         text = field.text.strip()
@@ -104,15 +104,10 @@ class Trino(Engine):
                     if self._is_openx
                     else f"{FAILS} at a number too large"
                 )
-        elif type_ is Primitive.STRING and is_number and field.value != field.text:
-            return "spells a number otherwise"
+        elif type_ is Primitive.STRING and field.value != field.text and not isinstance(node, str):
+            return "spells numbers or keys otherwise than Hive"
         if self._is_openx:
-            is_padded_time = type_ is Primitive.TIMESTAMP and field.is_padded
-            return (
-                "gives NULL for a time with spaces around it"
-                if is_padded_time
-                else self._of_text(field)
-            )
+            return self._of_text(field)
         if (type_ in INTEGER_BITS or type_ in _FLOATS) and not is_number:
             return f"{FAILS} at a number in quotes, or anything else that is no number"
         if type_ is Primitive.BOOLEAN and field.value != (field.text.lower() == "true"):

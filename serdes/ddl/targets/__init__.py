@@ -4,9 +4,10 @@ from serdes.ddl.targets.athena import Athena
 from serdes.ddl.targets.hive import Hive
 from serdes.ddl.targets.impala import Impala
 from serdes.ddl.targets.spark import Spark
+from serdes.ddl.targets.target import Target
 from serdes.ddl.targets.trino import Trino
 
-TARGETS: dict[str, type[Hive]] = {
+TARGETS: dict[str, type[Target]] = {
     "hive": Hive,
     "athena": Athena,
     "trino": Trino,

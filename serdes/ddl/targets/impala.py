@@ -5,14 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from serdes.ddl import hive
-from serdes.ddl.targets.hive import Hive
 from serdes.ddl.targets.respelling import has_union
+from serdes.ddl.targets.target import Target
+from serdes.ddl.targets.time_formats import ISO_8601, MILLIS
 from serdes.formats import SERDES, USUAL_SERDES, lazy_simple
 from serdes.formats.columnar import ColumnarSerDe
+from serdes.formats.parquet.serde import BY_POSITION
 from serdes.model.errors import DesignError
 from serdes.model.partitions import unpartitioned
-from serdes.model.table import HIVE_JSON, LAZY_SIMPLE, TEXTFILE, Column, Table
-from serdes.model.types import Primitive, ScalarType
+from serdes.model.table import (
+    HIVE_JSON,
+    LAZY_SIMPLE,
+    SEQUENCEFILE,
+    TEXTFILE,
+    Column,
+    Partition,
+    Table,
+)
+from serdes.model.types import INTEGER_BITS, DecimalType, Primitive, ScalarType
 
 _CLAUSES = (lazy_simple.FIELD_DELIM.key, lazy_simple.ESCAPE.key)
 _HONOURED = (*_CLAUSES, lazy_simple.NULL_FORMAT.key, "skip.header.line.count", "line.delim")
@@ -21,7 +31,7 @@ _READS = (LAZY_SIMPLE, HIVE_JSON, ColumnarSerDe.class_name)
 _READS_TOO = tuple(USUAL_SERDES[name] for name in ("ORC", "PARQUET", "AVRO"))
 
 
-class Impala(Hive):
+class Impala(Target):
     label = "Impala"
     evidence = "Checked against Impala's manual, and not run."
     alters = (
@@ -33,27 +43,53 @@ class Impala(Hive):
         "SET LOC",
         "RENAME",
     )
+    replace_view = "ALTER VIEW"
+    quotes_partition_numbers = False
 
     def size(self, sql: str) -> str:
         raise self.refusal("the size of a nested column in a view", "Switch the view off.")
 
     def has_a_value(self, columns: Sequence[Column]) -> str:
         """Its concat_ws gives NULL if any part is NULL."""
-        return " OR ".join(Hive.has_a_value(self, [column]) for column in columns)
+        return " OR ".join(Target.has_a_value(self, [column]) for column in columns)
 
     def cast(self, sql: str, type_: ScalarType) -> str:
         if type_ is Primitive.DATE:
             # A cast of bad text to DATE is an error, and to TIMESTAMP a NULL.
             sql = f"CAST({sql} AS TIMESTAMP)"
+        elif type_ in INTEGER_BITS:
+            # Hive drops a fraction, where Impala would give NULL.
+            whole, group = self.text(r"^([+-]?\d+)\.\d*$"), self.text(r"\1")
+            sql = f"regexp_replace(trim({sql}), {whole}, {group})"
+        elif isinstance(type_, DecimalType):
+            # A cast of empty, bad or too large text to DECIMAL aborts the query. To DOUBLE it is
+            # NULL. From the limit on, a number rounds to one digit too many.
+            limit = f"{'9' * (type_.precision - type_.scale) or '0'}.{'9' * type_.scale}5e0"
+            sql = f"IF(abs(CAST({sql} AS DOUBLE)) < {limit}, trim({sql}), NULL)"
         return f"CAST({sql} AS {type_})"
 
     def parsed_time(self, sql: str, pattern: str) -> str:
-        if re.search("[^yMdHmsS]", re.sub(r"\W|'T'", "", pattern)):
+        return super().parsed_time(sql, self._pattern(pattern))
+
+    def formatted_times(self, sql: str, format_: str) -> list[str]:
+        if format_ == MILLIS:
+            return [self.from_epoch(sql, millis=True)]
+        if format_ != ISO_8601:
+            return [f"to_timestamp({sql}, {self.text(self._pattern(format_))})"]
+        # Impala applies no offset, so the view cuts it off and subtracts it.
+        local = f"CAST(regexp_replace(replace({sql}, 'T', ' '), '(Z|[+-]..:..)$', '') AS TIMESTAMP)"
+        offset = f"regexp_extract({sql}, '[+-]..:..$', 0)"
+        hours = f"CAST(substr({offset}, 1, 3) AS INT)"
+        minutes = f"CAST(regexp_replace({offset}, '..:', '') AS INT)"
+        return [f"minutes_sub({local}, coalesce({hours} * 60 + {minutes}, 0))"]
+
+    def _pattern(self, pattern: str) -> str:
+        if re.search(r"[^yMdHmsS]", re.sub(r"[^\w\[]|'T'", "", pattern)):
             raise self.refusal(f"times by the pattern {pattern}", "Leave that column as text.")
-        return super().parsed_time(sql, pattern.replace("'T'", "T"))
+        return pattern.replace("'T'", "T")
 
     def from_epoch(self, sql: str, *, millis: bool) -> str:
-        number = self.cast(sql, Primitive.BIGINT)
+        number = f"CAST({sql} AS BIGINT)"
         return (
             f"unix_micros_to_utc_timestamp({number} * 1000)"
             if millis
@@ -72,13 +108,29 @@ class Impala(Hive):
             is_nested = not isinstance(column.type, ScalarType)
             if has_union(column.type) or (is_nested and table.stored_as not in ("ORC", "PARQUET")):
                 raise self.refusal(f"the nested column {column.name} in this format")
+            if column.type is Primitive.DATE and table.stored_as in (SEQUENCEFILE, "RCFILE"):
+                raise self.refusal(f"the DATE column {column.name} in a {table.stored_as}")
             if is_nested:
                 self.notes.append(f"Impala leaves the nested {column.name} out of SELECT *.")
         read = SERDES[table.serde].properties if table.serde in _READS else ()
         for key in sorted(table.properties.keys() - {*_HONOURED, *_FOR_NESTING}):
-            if any(prop.covers(key) for prop in read):
+            if key != lazy_simple.TIMESTAMP_FORMATS.key and any(p.covers(key) for p in read):
                 self.notes.append(f"Impala has no setting like {key}.")
         return table
+
+    def spelt(self, table: Table) -> Table:
+        return self.with_times_as_text(table)
+
+    def session_settings(self, table: Table) -> list[str]:
+        if table.stored_as != "PARQUET" or BY_POSITION.is_on(table.properties):
+            return []
+        self.notes.append(
+            "By default Impala matches Parquet columns by position. Hive matches them by name."
+        )
+        return ["SET PARQUET_FALLBACK_SCHEMA_RESOLUTION=name"]
+
+    def add_partitions(self, table: Table, partitions: Sequence[Partition]) -> list[str]:
+        return super().add_partitions(table, self.with_full_locations(table, partitions))
 
     def create(self, table: Table) -> list[str]:
         """Its grammar has clauses for the field delimiter and the escape, and for no other."""

@@ -7,11 +7,13 @@ from dataclasses import replace
 from serdes.formats import SERDES, lazy_simple
 from serdes.formats.contrib_regex import ContribRegexSerDe
 from serdes.formats.custom import ColumnarMapSerDe, KeyValueSerDe
+from serdes.formats.hive_json import HCatalogJsonSerDe
 from serdes.formats.java_regex import KEY
 from serdes.formats.multi_delimit import MultiDelimitSerDe
 from serdes.formats.open_csv import OpenCSVSerde
+from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.formats.regex_serde import CASE_INSENSITIVE, RegexSerDe
-from serdes.model.table import SEQUENCEFILE, TEXTFILE, Table
+from serdes.model.table import HIVE_JSON, SEQUENCEFILE, TEXTFILE, Table
 from serdes.model.types import HiveType, Primitive, ScalarType, UnionType, walk
 from serdes.values.encoding import ENCODING
 
@@ -41,6 +43,14 @@ def with_text_where_needed(table: Table, notes: list[str]) -> Table:
     return (
         as_text(table, has_union, notes) if table.stored_as in (TEXTFILE, SEQUENCEFILE) else table
     )
+
+
+def with_openx(table: Table, reason: str, notes: list[str]) -> Table:
+    """In place of Hive's own JSON SerDe."""
+    if table.serde not in (HIVE_JSON, HCatalogJsonSerDe.class_name):
+        return table
+    notes.append(f"The table has the OpenX JSON SerDe, {reason}. Hive needs a jar to read it.")
+    return replace(table, serde=OpenXJsonSerDe.class_name)
 
 
 def as_text(table: Table, is_lacking: Callable[[HiveType], bool], notes: list[str]) -> Table:

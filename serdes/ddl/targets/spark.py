@@ -3,11 +3,18 @@
 from dataclasses import replace
 
 from serdes.ddl import hive
-from serdes.ddl.targets.hive import Hive
 from serdes.ddl.targets.respelling import (
     has_union,
     with_stock_serde,
     with_text_where_needed,
+)
+from serdes.ddl.targets.target import Target
+from serdes.ddl.targets.time_formats import (
+    ISO_8601,
+    MILLIS,
+    time_formats,
+    with_joda_formats,
+    with_time_formats,
 )
 from serdes.formats import SERDES, lazy_simple
 from serdes.formats.hive_json import HCatalogJsonSerDe
@@ -15,22 +22,20 @@ from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.model.partitions import unpartitioned
 from serdes.model.table import HIVE_JSON, SEQUENCEFILE, TEXTFILE, Column, Partition, Table
 from serdes.model.types import INTEGER_BITS, CharType, Primitive, ScalarType
+from serdes.storage.lines import FILE_PROPERTIES
 from serdes.values.encoding import ENCODING
 
 JSON_SERDES = (HIVE_JSON, HCatalogJsonSerDe.class_name, OpenXJsonSerDe.class_name)
 # Hive 2 knows this property only by a misspelt name.
 _OLD_COLLECTION_DELIM = "colelction.delim"
+# Spark refuses these as table properties.
+_RESERVED = ("external", "location", "owner", "provider")
 
 
-class Spark(Hive):
+class Spark(Target):
     label = "Spark SQL"
     evidence = "This export is tested on Spark 4.3.0."
     alters = ("ADD COLUMNS", "SET SERDE", "SET TBL", "UNSET TBL", "SET LOCATION", "RENAME")
-
-    def __init__(self) -> None:
-        super().__init__()
-        # Spark's JSON reader matches keys in exact case, so a column is spelt as its key is.
-        self.spellings: dict[str, str] = {}
 
     def cast(self, sql: str, type_: ScalarType) -> str:
         if type_ in INTEGER_BITS:
@@ -63,11 +68,28 @@ class Spark(Hive):
                 raise self.refusal(f"JSON inside a {table.stored_as}")
             self.notes.append("Spark has no JSON SerDe, so its own JSON reader takes that place.")
             table = self.without(table, "buckets")
-        if table.external and not table.location:
-            self.notes.append(
-                "With no LOCATION the table is managed: DROP TABLE deletes its files."
-            )
         return replace(table, external=bool(table.location))
+
+    def spelt(self, table: Table) -> Table:
+        if table.serde not in JSON_SERDES:
+            return with_joda_formats(table)
+        # Its JSON reader takes ISO 8601 by itself.
+        is_native = time_formats(table) == [ISO_8601]
+        return with_time_formats(table, []) if is_native else self.with_times_as_text(table)
+
+    def formatted_times(self, sql: str, format_: str) -> list[str]:
+        if format_ == MILLIS:
+            return [self.from_epoch(sql, millis=True)]
+        if format_ == ISO_8601:
+            return []  # The cast that comes last reads it.
+        if format_ == "rfc1123" or "E" in format_:
+            return super().formatted_times(sql, format_)
+        return [f"try_to_timestamp({sql}, {self.text(format_.replace('u', 'y'))})"]
+
+    def session_settings(self, table: Table) -> list[str]:
+        # By default, an object that is read as text keeps the spaces that Hive drops.
+        compact = ["SET spark.sql.json.enableExactStringParsing=false"]
+        return super().session_settings(table) + (compact if self.facts.json_as_text else [])
 
     def create(self, table: Table) -> list[str]:
         create = self._json(table) if table.serde in JSON_SERDES else self._with_serde(table)
@@ -88,7 +110,8 @@ class Spark(Hive):
 
     def _json(self, table: Table) -> str:
         def spelt(column: Column) -> str:
-            key = self.name(self.spellings.get(column.name, column.name))
+            # Spark's JSON reader matches keys in exact case, so a column is spelt as its key is.
+            key = self.name(self.facts.spellings.get(column.name, column.name))
             return key + hive.column_sql(column).removeprefix(self.name(column.name))
 
         columns = ",\n".join(f"  {spelt(c)}" for c in (*table.columns, *table.partition_columns))
@@ -96,14 +119,27 @@ class Spark(Hive):
         encoding = table.properties.get(ENCODING.key, "") * (
             table.serde == HCatalogJsonSerDe.class_name
         )
+        declared = (*SERDES[table.serde].properties, *FILE_PROPERTIES)
+        unread = {key for key in table.properties if any(p.covers(key) for p in declared)}
+        unread |= table.serde_properties.keys() | (table.table_properties.keys() & _RESERVED)
+        if lost := sorted(unread - {ENCODING.key} if encoding else unread):
+            self.notes.append(f"Spark's JSON reader does not take {', '.join(lost)}: left out.")
+        own = {key: value for key, value in table.table_properties.items() if key not in unread}
         lines = [
             f"CREATE TABLE {self.table(table.name)} (\n{columns}\n)\nUSING json",
             encoding and f"OPTIONS (encoding {self.text(encoding)}, lineSep '\\n')",
             folders and f"PARTITIONED BY ({folders})",
             table.location and f"LOCATION {self.text(table.location)}",
             table.comment and f"COMMENT {self.text(table.comment)}",
+            hive.properties_sql("TBLPROPERTIES", own),
         ]
         return "\n".join(filter(None, lines)) + ";\n"
+
+    def own_changes(self, found: list[str], old: Table, new: Table) -> list[str]:
+        if old.serde in JSON_SERDES or new.serde in JSON_SERDES:
+            for change in (each for each in found if each.startswith("SET SERDE")):
+                raise self.cannot_alter(" ".join(change.split()[:2]))
+        return super().own_changes(found, old, new)
 
     def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
         if table.serde in JSON_SERDES:

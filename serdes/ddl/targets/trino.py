@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from serdes.ddl.targets.hive import Hive
+from serdes.ddl.changes import changes
 from serdes.ddl.targets.respelling import (
     has_union,
+    with_openx,
     with_stock_serde,
     with_text_where_needed,
 )
+from serdes.ddl.targets.time_formats import with_joda_formats
 from serdes.ddl.targets.trino_sql import TrinoSql
 from serdes.formats import USUAL_SERDES
 from serdes.formats.avro.serde import LITERAL
@@ -19,7 +21,15 @@ from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.formats.regex_serde import RegexSerDe
 from serdes.model.errors import DesignError
 from serdes.model.partitions import folder_of, unpartitioned
-from serdes.model.table import HIVE_JSON, LAZY_SIMPLE, SEQUENCEFILE, TEXTFILE, Partition, Table
+from serdes.model.table import (
+    HIVE_JSON,
+    LAZY_SIMPLE,
+    SEQUENCEFILE,
+    TEXTFILE,
+    Column,
+    Partition,
+    Table,
+)
 
 FORMATS = {
     (TEXTFILE, LAZY_SIMPLE): "TEXTFILE",
@@ -54,15 +64,17 @@ _OWN_NAMES = {
 _CODECS = {"ZLIB": "GZIP", "UNCOMPRESSED": "NONE"}
 
 
-class Trino(TrinoSql, Hive):
+class Trino(TrinoSql):
     label = "Trino"
-    evidence = "This export is tested on Trino 434."
-    alters = ()
+    evidence = "This export is tested on Trino 483."
+    timestamp = "TIMESTAMP(9)"
 
     def respelt(self, table: Table) -> Table:
         table = self.of_plain_files(self.without(table, "skew", "constraints"))
         table = with_stock_serde(table, self.notes)
         table = with_text_where_needed(table, self.notes)
+        if self.facts.json_as_text:
+            table = with_openx(table, "which lets a VARCHAR hold an object or array", self.notes)
         if any(has_union(column.type) for column in table.columns):
             raise self.refusal("a table that it creates with a union", "Convert the files.")
         if (table.stored_as, table.serde) not in FORMATS:
@@ -74,17 +86,49 @@ class Trino(TrinoSql, Hive):
             self.notes.append(
                 "Trino fails on a bucketed table unless Hive's own job wrote its files."
             )
-        if table.external and not table.location:
-            self.notes.append(
-                "With no LOCATION the table is managed: DROP TABLE deletes its files."
-            )
-        return table
+        # Trino has no word for it: a table is external if it has a LOCATION.
+        return replace(table, external=bool(table.location))
+
+    def spelt(self, table: Table) -> Table:
+        return with_joda_formats(table)
+
+    def session_settings(self, table: Table) -> list[str]:
+        return []
+
+    def alter(self, old: Table, new: Table) -> list[str]:
+        """Trino changes comments and names, and adds columns."""
+        name, found = self.table(old.name), []
+        for before, after in zip(old.columns, new.columns, strict=False):
+            column = self.name(after.name)
+            if before.type != after.type:
+                raise self.cannot_alter("change of a column's type")
+            if before.name != after.name:
+                if any(each.name == after.name for each in old.columns):
+                    raise self.cannot_alter("change of a column's place")
+                found.append(
+                    f"ALTER TABLE {name} RENAME COLUMN {self.name(before.name)} TO {column}"
+                )
+            if before.comment != after.comment:
+                found.append(f"COMMENT ON COLUMN {name}.{column} IS {self.text(after.comment)}")
+        added = new.columns[len(old.columns) :]
+        found += [f"ALTER TABLE {name} ADD COLUMN {self._definition(each)}" for each in added]
+        if old.comment != new.comment:
+            found.append(f"COMMENT ON TABLE {name} IS {self.text(new.comment)}")
+        if old.name.lower() != new.name.lower():
+            found.append(f"ALTER TABLE {name} RENAME TO {self.table(new.name)}")
+        columns = (*new.columns, *old.columns[len(new.columns) :])
+        altered = replace(old, name=new.name, comment=new.comment, columns=columns)
+        for change in changes(altered, new, []):
+            raise self.cannot_alter(" ".join(change.split()[:2]))
+        return [f"{sql};\n" for sql in found]
+
+    def _definition(self, column: Column) -> str:
+        comment = f" COMMENT {self.text(column.comment)}" if column.comment else ""
+        return f"{self.name(column.name)} {self.type(column.type)}{comment}"
 
     def create(self, table: Table) -> list[str]:
         columns = ",\n".join(
-            f"  {self.name(c.name)} {self.type(c.type)}"
-            + f" COMMENT {self.text(c.comment)}" * bool(c.comment)
-            for c in (*table.columns, *table.partition_columns)
+            f"  {self._definition(each)}" for each in (*table.columns, *table.partition_columns)
         )
         comment = f"COMMENT {self.text(table.comment)}\n" * bool(table.comment)
         settings = ",\n".join(f"  {key} = {value}" for key, value in self._settings(table).items())
@@ -135,23 +179,24 @@ class Trino(TrinoSql, Hive):
 
     def add_partitions(self, table: Table, partitions: Sequence[Partition]) -> list[str]:
         names, calls = self._array([c.name for c in table.partition_columns]), []
-        for each in partitions:
-            folder = each.location or folder_of(table, each.values)
-            place = (
-                folder
-                if "/" in folder.partition("=")[0]
-                else f"{table.location.rstrip('/')}/{folder}"
-            )
-            more = [self.text(place)] * bool(each.location)
+        # The search finds a folder that differs only in letter case, and needs no path for that.
+        found = [
+            each
+            for each in partitions
+            if not table.location and each.location.lower() == folder_of(table, each.values).lower()
+        ]
+        for each in self.with_full_locations(table, [p for p in partitions if p not in found]):
+            more = [self.text(each.location)] if each.location else []
             calls.append(
                 self._call("register_partition", table, names, self._array(each.values), *more)
             )
         if calls:
             self.notes.append("The catalog needs hive.allow-register-partition-procedure=true.")
-        return calls
+        return [*calls, *self.find_partitions(table)] if found else calls
 
     def find_partitions(self, table: Table) -> list[str]:
-        return [self._call("sync_partition_metadata", table, "'ADD'")]
+        """The last argument lets a folder spell its column with capitals."""
+        return [self._call("sync_partition_metadata", table, "'ADD'", "false")]
 
     def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
         raise DesignError("Trino has no LOAD DATA. Copy the files to the table's folder.", "target")

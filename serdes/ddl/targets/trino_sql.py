@@ -1,8 +1,10 @@
 """Queries as Trino and Athena spell them."""
 
-import re
+from typing import ClassVar
 
-from serdes.ddl.view import HiveSql
+from serdes.ddl.targets.target import Target
+from serdes.ddl.targets.time_formats import MILLIS, has_zone, joda_patterns
+from serdes.ddl.view_query import as_trino
 from serdes.model.types import (
     INTEGER_BITS,
     ArrayType,
@@ -15,10 +17,19 @@ from serdes.model.types import (
 )
 
 _TYPES = {"STRING": "VARCHAR", "BINARY": "VARBINARY", "FLOAT": "REAL", "INT": "INTEGER"}
-_JODA = {"X": "Z", "x": "Z", "u": "yyyy"}
 
 
-class TrinoSql(HiveSql):
+class TrinoSql(Target):
+    # What a view casts a time to.
+    timestamp: ClassVar[str]
+
+    def translated(self, query: str) -> str:
+        self.notes.append(
+            "The view's query was translated from Hive's SQL by sqlglot, and we cannot preview it. "
+            "Check its rows."
+        )
+        return as_trino(query)
+
     def name(self, name: str) -> str:
         return '"' + name.replace('"', '""') + '"'
 
@@ -45,7 +56,7 @@ class TrinoSql(HiveSql):
         elif type_ is Primitive.DATE:
             sql = rf"regexp_replace(trim({sql}), '^([\d-]+)[ T].*', '$1')"
         elif type_ is Primitive.TIMESTAMP:
-            return f"try_cast(replace(trim({sql}), 'T', ' ') AS TIMESTAMP(9))"
+            return f"try_cast(replace(trim({sql}), 'T', ' ') AS {self.timestamp})"
         elif type_ not in (Primitive.STRING, Primitive.BINARY) and not isinstance(type_, CharType):
             sql = f"trim({sql})"
         return f"try_cast({sql} AS {self.type(type_)})"
@@ -54,9 +65,22 @@ class TrinoSql(HiveSql):
         return f"cardinality({sql})"
 
     def parsed_time(self, sql: str, pattern: str) -> str:
-        joda = re.sub(r"'[^']*'|[Xx]+|u+", lambda m: _JODA.get(m[0][0], m[0]), pattern)
-        parsed = f"try(parse_datetime({sql}, {self.text(joda)}))"
-        return f"format_datetime(at_timezone({parsed}, 'UTC'), 'yyyy-MM-dd HH:mm:ss')"
+        times = self._by_patterns(sql, pattern)
+        parsed = f"coalesce({', '.join(times)})" if len(times) > 1 else times[0]
+        return f"format_datetime({parsed}, 'yyyy-MM-dd HH:mm:ss')"
+
+    def formatted_times(self, sql: str, format_: str) -> list[str]:
+        if format_ == MILLIS:
+            return [self.from_epoch(sql, millis=True)]
+        return [f"CAST({each} AS {self.timestamp})" for each in self._by_patterns(sql, format_)]
+
+    def _by_patterns(self, sql: str, format_: str) -> list[str]:
+        """A time without an offset is parsed in the session's zone, and must stay in that."""
+        times = []
+        for pattern in joda_patterns(format_):
+            parsed = f"try(parse_datetime({sql}, {self.text(pattern)}))"
+            times.append(f"at_timezone({parsed}, 'UTC')" if has_zone(pattern) else parsed)
+        return times
 
     def from_epoch(self, sql: str, *, millis: bool) -> str:
         number = self.cast(f"CAST({sql} AS VARCHAR)", Primitive.BIGINT)

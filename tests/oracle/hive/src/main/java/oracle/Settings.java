@@ -20,6 +20,7 @@ final class Settings {
     // A LOCATION such as /data/orders lands in the scratch folder, so DDL runs as written.
     conf.set("fs.defaultFS", "viewfs://oracle/");
     conf.set("fs.viewfs.mounttable.oracle.linkFallback", "file://" + scratch + "/root");
+    conf.set("fs.file.impl", LocalFiles.class.getName());
     conf.set("hive.metastore.warehouse.dir", "/warehouse");
     conf.set("hive.exec.local.scratchdir", scratch + "/local");
     conf.set("hive.downloaded.resources.dir", scratch + "/resources");
@@ -29,7 +30,7 @@ final class Settings {
     conf.set("hadoop.tmp.dir", scratch + "/hadoop");
     conf.set("mapreduce.jobtracker.staging.root.dir", scratch + "/staging");
     // A job here takes less time than Hive waits between two looks at it.
-    conf.set("hive.exec.counters.pull.interval", "20");
+    conf.set("hive.exec.counters.pull.interval", "100");
     conf.set("mapreduce.task.io.sort.mb", "4");
     conf.set("hive.fetch.task.conversion", "more");
     conf.set("hive.fetch.task.caching", "false");
