@@ -1,6 +1,6 @@
 """What can be wrong with a table, one function for each kind, with the fixes worth trying."""
 
-from serdes.advice.symptoms import cutting, margins, patterns, records, values
+from serdes.advice.symptoms import cutting, jobs, margins, patterns, records, values
 
 # Causes come before their effects: an earlier symptom explains the later ones in its lines.
 DIAGNOSERS = (
@@ -16,4 +16,5 @@ DIAGNOSERS = (
     *(cutting.quotes, cutting.eaten_escapes, patterns.unmatched_lines, values.wrong_encoding),
     *(cutting.padding, cutting.inner_delimiters, records.unread_keys, cutting.odd_widths),
     *(values.null_markers, values.ignored_types, records.bad_lines, values.lost_values),
+    jobs.read_otherwise_by_jobs,
 )

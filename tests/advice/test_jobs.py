@@ -1,0 +1,35 @@
+"""The finding on what a job reads differently. Hive judges it in tests/oracle/test_jobs.py."""
+
+import pytest
+
+import serdes
+from serdes import File
+from serdes.advice.sample import take_sample
+from serdes.advice.symptoms.jobs import read_otherwise_by_jobs
+from serdes.advice.trial import Trial
+from tests.helpers import PIPES, design
+
+LATIN_1 = {**PIPES, "serialization.encoding": "ISO-8859-1"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings", "harmed", "harmless", "said"),
+    [
+        ("a STRING", LATIN_1, b"Caf\xe9", b"Cafe", "garbled text"),
+        ("a BINARY", PIPES, b"a.b", b"aGk=", "a is NULL where it is not base64"),
+        ("a ARRAY<INT>", PIPES, b"1,,", b"1,2", "a may get other items"),
+    ],
+)
+def test_the_finding_needs_a_value_that_a_job_misreads(columns, settings, harmed, harmless, said):
+    def details(data):
+        trial = Trial(take_sample([File("f", data)]), design(columns, settings))
+        return [symptom.detail for symptom in read_otherwise_by_jobs(trial)]
+
+    assert [said in detail for detail in details(harmed)] == [True]
+    assert details(harmless) == []
+
+
+def test_the_exported_jobs_are_not_vectorized():
+    for part in ("convert", "audit"):
+        kit = serdes.export(design("a STRING", LATIN_1, location="/d"), parts=[part])
+        assert kit.statements[0][1] == "SET hive.vectorized.execution.enabled=false;\n"
