@@ -26,7 +26,10 @@ def follow(arguments: Namespace) -> int:
             for each in fields
         ],
         "inspectors": list(_tree(journey.inspector, "")),
-        "row": [[each.name, each.cell.text] for each in fields if each.cell],
+        "row": [
+            *([each.name, each.cell.text] for each in fields if each.cell),
+            *([f"{name}, in the typed view", cell.text] for name, cell in journey.viewed),
+        ],
         "serialize": [[journey.written or ""]],
     }
     for number, (step, sentence) in enumerate(journey.sentences.items(), 1):

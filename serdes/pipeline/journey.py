@@ -1,5 +1,7 @@
 """Follows one record through Hive: bytes, record, fields, ObjectInspectors, row, and back."""
 
+import bisect
+import codecs
 import itertools
 import re
 from collections.abc import Collection
@@ -12,14 +14,17 @@ from serdes.model.cause import FIRST_FAILURE, WHOLE_ROW, Cause
 from serdes.model.errors import DesignError, InputError
 from serdes.model.table import TEXTFILE, Design
 from serdes.model.types import ArrayType, HiveType, MapType, StructType, UnionType
+from serdes.model.view import View
 from serdes.pipeline.display import as_text, quoted, value_text, visible
-from serdes.pipeline.explanation import Segment, explained
+from serdes.pipeline.explanation import Explanation, Segment, explained
 from serdes.pipeline.preview import PreviewCell, shown_rows
 from serdes.pipeline.scan import Scan
+from serdes.pipeline.sentences import SENTENCES
 from serdes.storage.codecs import Blocks, codec_of
 from serdes.storage.files import File, Sources, list_files
 from serdes.storage.lines import Framing
 from serdes.storage.records import Records
+from serdes.values.encoding import decode
 from serdes.values.output import exact_values
 
 _ITEMS_SHOWN = 5
@@ -41,7 +46,7 @@ _LEFT_OUT = {
 
 @dataclass(frozen=True)
 class Field:
-    """`span` counts bytes in the record's UTF-8 form. `cell` is None unless it is selected."""
+    """`span` counts the file's own bytes in the record. `cell` is None unless it is selected."""
 
     name: str
     type: HiveType
@@ -68,6 +73,7 @@ class Journey:
 
     `written` is what `serialize` gives back, made visible, if it gives anything. `sentences` says
     what happens at each of the steps bytes, record, fields, inspectors, row and serialize.
+    `viewed` has the typed view's cells, by name, for the selected columns.
     """
 
     data: bytes
@@ -78,6 +84,7 @@ class Journey:
     inspector: Inspector
     written: str | None
     sentences: dict[str, str]
+    viewed: tuple[tuple[str, PreviewCell], ...] = ()
 
 
 def follow(
@@ -102,7 +109,7 @@ def follow(
         Field(
             name,
             type_,
-            span,
+            span and _in_the_file(span, data, text, serde),
             quoted(text[slice(*span)]) if span else "",
             _state(cell, span, "parsed" if name in selected else serde.unselected),
             cell if name in selected else None,
@@ -119,18 +126,55 @@ def follow(
     written, back = (None, "There is no row to write.") if fails else _back(serde, values, data)
     worst = max(range(len(fields)), key=lambda at: (fields[at].cell and shown.cells[at].cause) or 0)
     explanation = explained(plain, one, worst)
+    viewed, lost_in_the_view = ((), "") if fails else _through_the_view(design, one, selected)
     sentences = {
         "bytes": _bytes_sentence(one, offset, len(data)),
         "record": _record_sentence(part.table.stored_as, end),
         "fields": _LEFT_OUT[serde.unselected].format(label=serde.label),
         "inspectors": "Hive never looks into the SerDe's row itself. It asks an ObjectInspector, "
         "of which there are five kinds: primitive, list, map, struct and union.",
-        "row": _row_sentence(explanation.cause, fields[worst].name, explanation.sentence)
-        + " The typed view works on this row." * bool(design.view and not fails),
+        "row": _row_sentence(explanation, fields[worst].name, lost_in_the_view, design.view),
         "serialize": back,
     }
     root = Inspector("row", "struct", "", "", inspectors)
-    return Journey(data, end, offset, explanation.segments, fields, root, written, sentences)
+    return Journey(
+        data, end, offset, explanation.segments, fields, root, written, sentences, viewed
+    )
+
+
+def _in_the_file(span: Span, data: bytes, text: bytes, serde: SerDe) -> Span:
+    """The SerDe finds a field in `text`, which is the file's `data` turned into UTF-8."""
+    if text == data:
+        return span
+
+    def characters(end: int) -> int:
+        return len(decode(serde.utf8(data[:end])))
+
+    def offset(at: int) -> int:
+        # Half a character counts as one more, so the last offset with this count is the right one.
+        return bisect.bisect(range(len(data) + 1), len(decode(text[:at])), key=characters) - 1
+
+    return offset(span[0]), offset(span[1])
+
+
+def _through_the_view(
+    design: Design, one: Records, selected: Collection[str]
+) -> tuple[tuple[tuple[str, PreviewCell], ...], str]:
+    """The view's cells for the selected columns, and what it loses of them."""
+    if not design.view or design.view.sql:
+        return (), ""
+    rows = list(shown_rows(Scan([], design).parse(one)))
+    if not rows:
+        return (), "The typed view leaves out this empty row."
+    columns, cells = design.view.columns, rows[0].cells
+    positions = [at for at, column in enumerate(columns) if column.source in selected]
+    viewed = tuple((columns[at].name, cells[at]) for at in positions)
+    if rows[0].cause is Cause.FILTERED:
+        return viewed, SENTENCES[Cause.FILTERED]
+    for at in sorted(positions, key=lambda at: cells[at].cause, reverse=True)[:1]:
+        if cells[at].cause.is_problem:
+            return viewed, f"In {columns[at].name}: {explained(design, one, at).sentence}"
+    return viewed, ""
 
 
 def _state(cell: PreviewCell, span: Span | None, otherwise: str) -> str:
@@ -157,6 +201,8 @@ def _place(file: File, framing: Framing, line: int) -> tuple[int, bytes]:
     ends = re.compile(re.escape(framing.delimiter) if framing.delimiter else rb"\r\n|\r|\n")
     offset, rest = 0, b""
     for block in itertools.chain(Blocks(file), [b""]):
+        if not offset and not rest and block.startswith(codecs.BOM_UTF8):
+            offset, block = len(codecs.BOM_UTF8), block[len(codecs.BOM_UTF8) :]  # Hadoop drops it.
         rest, start = rest + block, 0
         for found in ends.finditer(rest):
             if block and found.end() == len(rest):
@@ -211,6 +257,8 @@ def _bytes_sentence(one: Records, offset: int | None, size: int) -> str:
     if one.schema:
         return f"{one.place(0)} is packed together with other rows, and has no bytes of its own."
     where = "" if offset is None else f", from offset {offset:,}"
+    if offset and one.lines[0] == 1:
+        where += ", after the byte order mark"
     if codec := codec_of(one.file):
         where += f" once {codec.name} has unpacked the file"
     return f"{one.place(0)}: {size:,} bytes{where}. They carry no names and no types."
@@ -223,7 +271,13 @@ def _record_sentence(stored_as: str, end: bytes) -> str:
     return f"TextInputFormat knows no columns. It cuts {cut}, and hands the SerDe this record."
 
 
-def _row_sentence(cause: Cause, name: str, sentence: str) -> str:
-    if cause.is_problem:
-        return f"In {name}: {sentence}"
-    return "Each selected field fits its column's type."
+def _row_sentence(landed: Explanation, name: str, lost_in_the_view: str, view: View | None) -> str:
+    lost = f"In {name}: {landed.sentence}" if landed.cause.is_problem else ""
+    if lost or lost_in_the_view:
+        # The view repeats a loss that it is handed.
+        return " ".join(filter(None, dict.fromkeys([lost, lost_in_the_view])))
+    if not view:
+        return "Each selected field fits its column's type."
+    if view.sql:
+        return "Each selected field fits its type in the table. We cannot preview the view's query."
+    return "Each selected field fits its type, in the table and in the typed view."

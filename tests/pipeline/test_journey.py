@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from pages.parts.samples import samples
-from serdes import File, InputError, follow, preview
+from serdes import File, InputError, follow, parse_ddl, preview
 from tests.advice.lessons import LESSONS
 from tests.helpers import OPEN_CSV, design, regex_design
 
@@ -79,3 +79,40 @@ def test_any_samples_record_can_be_followed_to_its_previewed_row(sample):
     for row in preview(sample.files[0], sample.design.landing, range(0, 12, 2)).rows:
         journey = follow(sample.files[0], sample.design, row.line)
         assert tuple(field.cell for field in journey.fields) == row.cells
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("ISO-8859-1", ["été", "", "à"]),
+        ("Shift_JIS", ["αβ", "x", "日本"]),
+        ("UTF-8", ["é", "", "b"]),
+    ],
+)
+def test_offsets_count_the_files_own_bytes(encoding, words):
+    table = design(
+        "a STRING, b STRING, c STRING", {"field.delim": "|", "serialization.encoding": encoding}
+    )
+    journey = follow(File("f", "|".join(words).encode(encoding)), table, 1)
+    assert [journey.data[slice(*f.span)].decode(encoding) for f in journey.fields] == words
+
+
+def test_offsets_hold_after_bytes_that_do_not_fit_the_encoding():
+    journey = follow(File("f", b"a\xe9|\xff\xff|c"), design("a STRING, b STRING, c STRING"), 1)
+    assert [field.span for field in journey.fields] == [(0, 2), (3, 5), (6, 7)]
+
+
+def test_the_first_record_starts_after_a_byte_order_mark():
+    file = File("f", b"\xef\xbb\xbfa\nb\n")
+    assert [follow(file, design("a STRING"), line).offset for line in (1, 2)] == [3, 5]
+
+
+def test_a_value_that_the_view_loses_is_explained_if_it_is_selected():
+    viewed = parse_ddl(
+        "CREATE TABLE t (a STRING, n STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|'; "
+        "CREATE VIEW v AS SELECT a, CAST(n AS INT) AS count FROM t"
+    )
+    whole, part = (follow(File("f", b"x|many\n"), viewed, 1, names) for names in (None, ["a"]))
+    assert whole.sentences["row"].startswith("In count: In the view (cast to INT)")
+    assert [(name, cell.text) for name, cell in whole.viewed][1] == ("count", 'NULL ← "many"')
+    assert part.sentences["row"].startswith("Each selected field fits")
