@@ -1,6 +1,6 @@
 """Tells whether a design gives the wanted rows, and where it first does not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -58,8 +58,11 @@ class Result:
         return result
 
 
-def difference(got: Result, wanted: Result) -> str | None:
-    """Types need only be of one kind, so INT is as good as BIGINT. A column may be renamed."""
+def difference(got: Result, wanted: Result, fixed_names: Collection[str] = ()) -> str | None:
+    """Types need only be of one kind, so INT is as good as BIGINT.
+
+    A struct's field may be renamed, and so may a column that is not in `fixed_names`.
+    """
     for noun, ours, theirs in (
         ("row", got.places, wanted.places),
         ("column", got.names, wanted.names),
@@ -67,14 +70,18 @@ def difference(got: Result, wanted: Result) -> str | None:
         if len(ours) != len(theirs):
             counted = f"{len(ours):,} {noun}{'s' * (len(ours) != 1)}"
             return f"Hive returns {counted}, and {len(theirs):,} are wanted."
-    renamed = (at for at, name in enumerate(got.names) if name not in wanted.names)
-    order = [got.names.index(name) if name in got.names else next(renamed) for name in wanted.names]
+    for name in wanted.names:
+        if name in fixed_names and name not in got.names:
+            return f"Hive returns no column named {name}. This lesson needs that name."
+    order = _order(got.names, wanted.names)
     for goal, at in enumerate(order):
         if _kind(got.types[at]) != _kind(wanted.types[goal]):
             return (
                 f"Hive returns {got.names[at]} as {got.types[at]}, and it should be "
                 f"{_kind(wanted.types[goal])}."
             )
+        for name, position in _misplaced_fields(got.types[at], wanted.types[goal]):
+            return f"In {got.names[at]}, field {position} of the struct should be named {name}."
     for row, place in enumerate(got.places):
         for goal, at in enumerate(order):
             both = (
@@ -85,6 +92,23 @@ def difference(got: Result, wanted: Result) -> str | None:
                 found, right = (value_text(*each, nested=True) for each in both)
                 return f"In {place}, {got.names[at]} is {found}, and should be {right}."
     return None
+
+
+def _order(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """For each wanted name, its position among `names`. Renamed columns go by their order."""
+    renamed = (at for at, name in enumerate(names) if name not in wanted)
+    return [names.index(name) if name in names else next(renamed) for name in wanted]
+
+
+def _misplaced_fields(got: HiveType, wanted: HiveType) -> Iterator[tuple[str, int]]:
+    """Each wanted name that is on another field of a struct, with its right position from 1."""
+    if isinstance(got, StructType) and isinstance(wanted, StructType):
+        positions = {name.lower(): at for at, (name, _) in enumerate(wanted.fields)}
+        for at, (name, _) in enumerate(got.fields):
+            if positions.get(name.lower(), at) != at:
+                yield name, positions[name.lower()] + 1
+    for ours, theirs in zip(children(got), children(wanted), strict=True):
+        yield from _misplaced_fields(ours, theirs)
 
 
 def _kind(type_: HiveType) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from serdes.advice.kit import export
 from serdes.advice.notes import notes
 from serdes.advice.partitioning import by_storage, plain_design
 from serdes.ddl.script import parse_ddl
+from serdes.formats import SERDES
 from serdes.model.errors import InputError, SerdesError
 from serdes.model.table import Design
 from serdes.pipeline.report import count_causes
@@ -57,10 +59,25 @@ class Lesson:
     def difference(self, design: Design) -> str | None:
         """Where the design's rows first differ from the solution's. None if it passes."""
         try:
-            return difference(Result.of(self.files, design), self._wanted)
+            return difference(Result.of(self.files, design), self._wanted, self._fixed_names)
         except SerdesError as error:
             # The remedy that follows may be one that a lesson does not offer.
             return re.split(r"(?<=\.) (?=[A-Z])", str(error))[0]
+
+    @property
+    def _fixed_names(self) -> list[str]:
+        """The names that are part of the task, and so may not be changed.
+
+        Those are the ones that the solution moves, and those by which its SerDe finds the values.
+        """
+        serde, start = SERDES.get(self.solution.table.serde), self.start.table.columns
+        positions = {column.name: at for at, column in enumerate(start)}
+        return [
+            column.name
+            for at, column in enumerate(self.solution.table.columns)
+            if column.name in positions
+            and (positions[column.name] != at or (serde and serde.by_name))
+        ]
 
     def differences_on(self, target: str, design: Design) -> list[str]:
         """Where an engine would return other rows, each kind of partition taken by itself."""
@@ -85,8 +102,19 @@ class Lesson:
         return found
 
 
-def load_lessons(folder: str | os.PathLike[str]) -> dict[str, Lesson]:
-    """The lessons in the folder, or the one that it is, by key and in the order of their names."""
+def load_lessons(
+    folder: str | os.PathLike[str], *, on_error: Callable[[InputError], object] | None = None
+) -> dict[str, Lesson]:
+    """The lessons in the folder, or the one that it is, by key and in the order of their names.
+
+    With `on_error`, a faulty lesson is left out, and its error is passed to that and not raised.
+    """
+
+    def report(error: InputError) -> None:
+        if not on_error:
+            raise error
+        on_error(error)
+
     root = Path(folder).resolve()
     places = [root] if _is_a_lesson(root) else sorted(filter(_is_a_lesson, root.glob("[!._]*/")))
     lessons: dict[str, Lesson] = {}
@@ -96,10 +124,11 @@ def load_lessons(folder: str | os.PathLike[str]) -> dict[str, Lesson]:
             if lesson.key in lessons:
                 raise InputError(f"Another lesson has the name {lesson.key}. Rename one folder.")
         except SerdesError as error:
-            raise InputError(f"The lesson in {place}: {error}") from error
-        lessons[lesson.key] = lesson
-    if not lessons:
-        raise InputError(f"There is no lesson in {folder}. Each is a folder with a lesson.toml.")
+            report(InputError(f"The lesson in {place}: {error}"))
+        else:
+            lessons[lesson.key] = lesson
+    if not places:
+        report(InputError(f"There is no lesson in {folder}. Each is a folder with a lesson.toml."))
     return lessons
 
 

@@ -63,6 +63,10 @@ def test_shortcuts_that_only_hide_the_colours_do_not_pass(lesson, base):
             "days:STRING",
             "should be ARRAY<STRUCT<text, numeric>>",
         ),
+        ("nested", "title:STRING,days", "days:STRING,title", "field 2 of the struct"),
+        ("formats", "port STRING, cargo", "cargo2 STRING, port2", "no column named port"),
+        ("formats", "tonnes", "weight", None),
+        ("json", "(user_id", "(`user-id`", "no column named user_id"),
         ("json", "user_id INT, track STRING", "track STRING, user_id INT", None),
         ("headers", "shop STRING, sold INT", "sold INT, shop STRING", "shop is"),
         (
@@ -123,3 +127,14 @@ def test_a_lesson_must_start_broken(tmp_path):
     shutil.copy(folder / "solution.sql", folder / "start.sql")
     with pytest.raises(InputError, match="Break it"):
         load_lessons(folder)
+
+
+def test_with_on_error_a_faulty_lesson_is_left_out_and_reported(tmp_path):
+    for name in ("1-bad", "2-good"):
+        shutil.copytree(FOLDER / "04-nulls", tmp_path / name)
+    (tmp_path / "1-bad/start.sql").unlink()
+    errors = []
+    assert list(load_lessons(tmp_path, on_error=errors.append)) == ["good"]
+    assert load_lessons(tmp_path / "none", on_error=errors.append) == {}
+    assert "1-bad: Cannot read start.sql" in str(errors[0])
+    assert "There is no lesson" in str(errors[1])
