@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts import housekeeping
+from pages.parts import browser, housekeeping
 
 PAGES = Path(__file__).parent / "pages"
 
@@ -24,6 +24,8 @@ def main() -> None:
         with st.container(horizontal=True, gap="xxsmall", key="navigation"):
             for page in pages:
                 st.page_link(page)
+    with st.container(key="hidden"):
+        browser.redraw_on_reconnecting()
     shown.run()
 
 

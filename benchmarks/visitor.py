@@ -83,7 +83,7 @@ class Visitor:
                 self._session = message.new_session.initialize.session_id
             if message.HasField("navigation"):  # Only a run of the whole page sends that.
                 self.shown, self._polls = "", set()
-            if message.HasField("auto_rerun"):
+            if message.HasField("auto_rerun") and message.auto_rerun.interval < _PATIENCE:
                 self._polls.add(message.auto_rerun.fragment_id)
             element = message.delta.new_element
             kind = element.WhichOneof("type")

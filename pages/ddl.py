@@ -11,6 +11,7 @@ with st.sidebar:
     sources.panel(workspace)
     sources.undo_button(workspace)
 
+sources.replaced_notice(workspace)
 exporting, bringing, stored = st.tabs(
     ["Export", "Import", "In the metastore"], key="ddl_tab", on_change="rerun"
 )

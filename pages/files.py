@@ -11,6 +11,7 @@ with st.sidebar:
     sources.panel(workspace)
     sources.undo_button(workspace)
 
+sources.replaced_notice(workspace)
 if not workspace.state.files:
     markup.message("info", "No file yet. Upload one at the side, or pick a sample.")
     st.stop()

@@ -7,6 +7,7 @@ from pages.parts import columns, export, markup, results, session, settings, sou
 workspace = session.workspace()
 markup.page_style()
 
+sources.replaced_notice(workspace)
 later = results.panel(workspace)
 
 with st.sidebar:

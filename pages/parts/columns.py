@@ -5,8 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import markup, session
+from pages.parts import controls, markup
+from pages.parts.column_list import as_list
 from pages.parts.later import Later
+from pages.parts.text_box import TextBox
 from pages.parts.workspace import Workspace
 from serdes import SERDES, Group, Report
 
@@ -31,7 +33,7 @@ def panel(workspace: Workspace, later: Later) -> None:
         st.toggle(
             "Typed view",
             help="`CREATE VIEW`: a view over the table gives the types that its SerDe cannot.",
-            **session.bound("typed_view", bool(state.draft.view), workspace.set_view),
+            **controls.bound("typed_view", state.draft.has_view, workspace.set_view),
         )
         st.button("Add column", icon=":material/add:", on_click=_add, args=(workspace,))
         _paste(workspace)
@@ -86,7 +88,7 @@ def _row(workspace: Workspace, position: int, later: Later) -> None:
             label_visibility="collapsed",
             # A longer pause for types, so that a half-typed one is not called wrong.
             live="900ms" if part == "type" else True,
-            **session.bound(f"{key}.{part}", getattr(columns[position], part), edit),
+            **controls.bound(f"{key}.{part}", getattr(columns[position], part), edit),
         )
 
     box("name")
@@ -132,20 +134,24 @@ def _share(report: Report, name: str) -> str:
 
 
 def _paste(workspace: Workspace) -> None:
+    box = TextBox("column_list", as_list(workspace.state.draft.columns))
+
     def take() -> None:
-        workspace.paste_columns(st.session_state.pasted_columns)
+        workspace.paste_columns(box.text)
         st.session_state.pasting_columns = "paste" in workspace.messages
+        if "paste" not in workspace.messages:
+            box.clear()
 
     with (
         st.popover("Paste a list", key="pasting_columns", on_change="rerun"),
-        st.form("paste_columns", border=False, width=480),
+        st.container(width=480),
     ):
-        st.text_area(
+        box.draw(
             "Column list",
-            key="pasted_columns",
-            help="Names and types, as between the brackets of a CREATE TABLE.",
+            help="Names and types, as between the brackets of a CREATE TABLE. It starts with the "
+            "present columns.",
             placeholder="id BIGINT,\ntags ARRAY<STRING> COMMENT 'labels'",
             height=200,
         )
         markup.message("error", workspace.messages.get("paste"))
-        st.form_submit_button("Replace the columns", on_click=take, type="primary")
+        st.button("Replace the columns", on_click=take, type="primary")

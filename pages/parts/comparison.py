@@ -7,7 +7,7 @@ import streamlit as st
 import serdes
 from pages.parts import markup, picture
 from pages.parts.isolation import LONG_SECONDS, isolated
-from pages.parts.workspace import State
+from pages.parts.state import State
 from serdes import Comparison, SerdesError
 
 _MEASURES = ("Size (KB)", "Write (ms)", "Full scan (ms)", "One column (ms)")

@@ -8,12 +8,12 @@ from typing import Any
 import streamlit as st
 
 import serdes
-from pages.parts import jobs, markup, spool
+from pages.parts import browser, controls, jobs, markup, spool
 from pages.parts.isolation import LONG_SECONDS, isolated
-from pages.parts.workspace import State
+from pages.parts.state import State
 from serdes import FORMATS, WRITTEN_CODECS, Design, File, SerdesError, Written
 
-_OWN = "this table"
+_OWN, _SPREADSHEET = "this table", "spreadsheet"
 _GROUPS = {"orc": "Stripe size", "parquet": "Row group size", "avro": "Block size"}
 _KEYS = {
     "orc": ("orc.compress", "orc.stripe.size"),
@@ -64,66 +64,75 @@ def codec_help(to: str) -> str:
 
 
 def _choices(state: State) -> dict[str, Any]:
-    """The arguments of `serdes.converted`, and one of `serdes.write`."""
-    formats, table = dict(FORMATS), state.design.table
+    """The arguments of `serdes.converted`, but for the two formats that only this page has."""
+    formats, table, kept = dict(FORMATS), state.design.table, controls.choices()
+    formats["csv"] += f". The values are exact. To open them in Excel, choose {_SPREADSHEET}"
+    formats[_SPREADSHEET] = (
+        "CSV to open in a spreadsheet, and not for a table. Text that could run as a formula, "
+        "such as =1+1 or +47 555, gets a ' before it"
+    )
     if table.stored_as == "TEXTFILE":
         formats[_OWN] = "Through its own SerDe, with the bytes that an INSERT would write"
     format_place, codec_place, size_place = st.columns(3, gap="xsmall")
     to = format_place.selectbox(
         "Format",
-        formats,
-        key="convert_to",
         help="`STORED AS` and the SerDe of the new file's table.",
-    )
-    choices: dict[str, Any] = {"to": to}
-    choices["codec"] = codec_place.selectbox(
-        "Codec", serdes.codecs_for(to), key=f"codec.{to}", help=codec_help(to)
+        **kept.one("convert_to", next(iter(formats)), formats),
     )
     markup.note(f"{formats[to]}.")
+    if to == _SPREADSHEET:
+        return {"to": to, "codec": "none"}
+    choices: dict[str, Any] = {"to": to}
+    codecs = serdes.codecs_for(to)
+    choices["codec"] = codec_place.selectbox(
+        "Codec", help=codec_help(to), **kept.one(f"codec.{to}", codecs[0], codecs)
+    )
     if to in _GROUPS:
         choices["group_size"] = size_place.selectbox(
             _GROUPS[to],
-            _SIZES,
-            index=None,
-            format_func=lambda size: f"{size >> 20} MB" if size >> 20 else f"{size >> 10} KB",
-            placeholder="Hive's default",
+            format_func=_size_label,
+            placeholder=_size_label(None),
             help=f"`{_KEYS[to][1]}`: the unit of splitting and of skipping. Small ones show that "
             "on a small file.",
+            **kept.one(f"group_size.{to}", None, (None, *_SIZES)),
         )
     if to in ("orc", "parquet"):
         try:
             columns = serdes.converted(state.design, to).table.columns
         except SerdesError:
             columns = ()  # Writing meets the same error, and shows it.
+        names = [column.name for column in columns if isinstance(column.type, serdes.ScalarType)]
         choices["bloom_columns"] = st.multiselect(
             "Bloom filters",
-            [column.name for column in columns if isinstance(column.type, serdes.ScalarType)],
             placeholder="None",
             help=f"`{to}.bloom.filter.columns`: they let a test for equality skip rows. Choose "
             "columns with many values.",
-        )
-    if to in ("csv", "tsv"):
-        choices["for_spreadsheet"] = st.checkbox(
-            "For a spreadsheet: text such as =1+1 gets a ' before it",
-            to == "csv",
-            help="A spreadsheet would run such text as a formula. Hive would keep the ', so turn "
-            "this off for a file that is to be a table.",
+            **kept.several("bloom_columns", names),
         )
     if to == "parquet":
         choices["nanoseconds"] = st.checkbox(
             "Keep nanoseconds",
             help="`hive.parquet.timestamp.time.unit`: in place of microseconds. Timestamps then "
             "hold only the years 1678 to 2262.",
+            **kept.one("nanoseconds", False),
         )
     return choices
 
 
+def _size_label(size: int | None) -> str:
+    if size is None:
+        return "Hive's default"
+    return f"{size >> 20} MB" if size >> 20 else f"{size >> 10} KB"
+
+
 def _write(state: State, choices: dict[str, Any], show: Callable[[float], object]) -> _Result:
-    to, codec, settings = choices["to"], choices["codec"], dict(choices)
-    for_spreadsheet = settings.pop("for_spreadsheet", False)
+    for_spreadsheet = choices["to"] == _SPREADSHEET
+    settings = {**choices, "to": "csv"} if for_spreadsheet else choices
+    to, codec = settings["to"], settings["codec"]
     target = state.design if to == _OWN else serdes.converted(state.design, **settings)
     suffix = ".txt" if to in ("text", _OWN) else f".{to}"
     suffix += "" if to in _GROUPS else WRITTEN_CODECS.get(codec, "")
+    suffix = f"-spreadsheet{suffix}" if for_spreadsheet else suffix
     is_taken = any(file.name == markup.file_name(state.design, suffix) for file in state.files)
     file = spool.spooled(markup.file_name(state.design, "-converted" * is_taken + suffix))
     written = isolated(
@@ -143,8 +152,9 @@ def _show(result: _Result, on_open: Opener | None) -> None:
     outcome = (
         f"{lost:,} values or rows would be lost or changed:" if lost else "Every value reads back."
     )
-    if not lost and result.choices.get("for_spreadsheet"):
-        outcome = "Nothing is lost."
+    is_for_a_table = result.choices["to"] != _SPREADSHEET
+    if not lost and not is_for_a_table:
+        outcome = "It is for a spreadsheet. For a table's exact values, choose csv."
     rows = f"{written.rows:,} row{'s' * (written.rows != 1)}"
     summary = f"{rows} written, in {markup.size(file.size)}. {outcome}"
     markup.message("error" if lost else "info", summary)
@@ -153,10 +163,12 @@ def _show(result: _Result, on_open: Opener | None) -> None:
             markup.message("warning", str(message))
     ddl = serdes.to_ddl(result.target)
     with st.container(horizontal=True):
-        save = partial(st.download_button, icon=":material/download:", on_click="ignore")
         label = "Save it with these losses" if lost else "Save the file"
-        save(label, partial(spool.content_of, file), file.name)
-        save("Save its DDL", ddl, markup.file_name(result.target, ".sql"))
+        content = partial(spool.content_of, file)
+        browser.download_button(label, content, file.name, mime="application/octet-stream")
+        if not is_for_a_table:
+            return
+        browser.download_button("Save its DDL", ddl, markup.file_name(result.target, ".sql"))
         if on_open:
             st.button(
                 "Open it here",

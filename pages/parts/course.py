@@ -4,9 +4,11 @@ import contextlib
 import functools
 import json
 import os
+import uuid
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 import serdes
 from pages.parts import link
@@ -18,11 +20,23 @@ from serdes import Design, Lesson, SerdesError
 _FOLDER = Path(__file__).parent.parent / "lessons" / "workshop"
 
 
-@functools.cache
 def lessons() -> dict[str, Lesson]:
     """Ours, and then the team's. One of theirs takes the place of ours of the same name."""
-    own = os.environ.get("SERDES_LESSONS")
-    return serdes.load_lessons(_FOLDER) | (serdes.load_lessons(own) if own else {})
+    return _loaded()[0]
+
+
+def lesson_problems() -> list[str]:
+    """Why a lesson of the team's is left out."""
+    return _loaded()[1]
+
+
+@functools.cache
+def _loaded() -> tuple[dict[str, Lesson], list[str]]:
+    found = serdes.load_lessons(_FOLDER)
+    errors: list[SerdesError] = []
+    if own := os.environ.get("SERDES_LESSONS"):
+        found |= serdes.load_lessons(own, on_error=errors.append)
+    return found, list(map(str, errors))
 
 
 @dataclass
@@ -39,10 +53,18 @@ class Course:
 
     def __init__(self, lessons: Mapping[str, Lesson], saved: str = "") -> None:
         self.lessons = lessons
-        self._progress = _restored(saved)
+        # It changes when the learner starts again, which tells the browser to forget as well.
+        self.reset_token = ""
+        self._progress: dict[str, Progress] = {}
         self._workspaces: dict[str, Workspace] = {}
         self._verdict: tuple[Design | None, str | None] = (None, None)
-        self.lesson = self.next_lesson(after=None) or next(iter(lessons.values()))
+        self.restore(saved)
+
+    def restore(self, saved: str) -> None:
+        """Takes the progress from a cookie, which holds that of all the browser's tabs."""
+        self._progress, self.reset_token = _restored(saved), ""
+        if not self._workspaces:
+            self.lesson = self.next_lesson(after=None) or next(iter(self.lessons.values()))
 
     @property
     def progress(self) -> Progress:
@@ -51,6 +73,10 @@ class Course:
     @property
     def workspace(self) -> Workspace:
         return self._workspaces.get(self.lesson.key) or self.resume(None)
+
+    @property
+    def has_workspace(self) -> bool:
+        return self.lesson.key in self._workspaces
 
     def open(self, key: str) -> None:
         self.lesson = self.lessons[key]
@@ -77,7 +103,7 @@ class Course:
         late = [warning for warning in script.warnings if "MSCK" in warning]
         for problem in (*script.errors, *script.slips, *script.left_out, *late):
             return str(problem)
-        self.workspace.import_ddl(sql)
+        self.workspace.import_ddl(sql, "Your SQL")
         return None
 
     def check(self) -> str | None:
@@ -107,19 +133,23 @@ class Course:
         return next(map(self.lessons.get, left), None)
 
     def start_again(self) -> None:
-        self._progress, self._workspaces = {}, {}
+        self._progress, self._workspaces, self.reset_token = {}, {}, uuid.uuid4().hex
         self.open(next(iter(self.lessons)))
 
-    def saved(self) -> str:
-        """The progress, for a cookie. Later versions must go on reading it."""
-        made = {key: astuple(each) for key, each in self._progress.items() if each != Progress()}
-        return link.pack(json.dumps(made))
+    def made(self) -> dict[str, list[int]]:
+        """The progress, as browser.js adds it to the cookie."""
+        begun = ((key, each) for key, each in self._progress.items() if each != Progress())
+        return {key: [each.prediction, each.hints, int(each.done)] for key, each in begun}
 
 
 def _restored(saved: str) -> dict[str, Progress]:
-    with contextlib.suppress(SerdesError, ValueError, TypeError, AttributeError, OverflowError):
+    """Version 1 of the cookie is packed as a link is. Version 2 is percent-encoded JSON."""
+    with contextlib.suppress(
+        SerdesError, ValueError, TypeError, AttributeError, OverflowError, RecursionError
+    ):
+        text = unquote(saved[2:]) if saved.startswith("2.") else link.unpack(saved)
         return {
             key: Progress(int(prediction), max(int(hints), 0), bool(done))
-            for key, (prediction, hints, done) in json.loads(link.unpack(saved)).items()
+            for key, (prediction, hints, done) in json.loads(text).items()
         }
     return {}

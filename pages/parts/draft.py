@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import serdes
+from pages.parts.column_list import ColumnDraft, with_steps_of
 from serdes import (
+    FILE_PROPERTIES,
     SERDES,
     Column,
     Design,
@@ -26,35 +28,12 @@ _STRING = serdes.parse_type("STRING")
 
 
 @dataclass(frozen=True)
-class ColumnDraft:
-    """`edited` names the parts that the user set, which detection leaves alone.
-
-    With `viewed`, the column lands as STRING, and `type` is the one that the view gives it.
-    """
-
-    name: str
-    type: str
-    comment: str = ""
-    edited: frozenset[str] = frozenset()
-    viewed: ViewColumn | None = None
-
-    @classmethod
-    def of(cls, column: Column, viewed: ViewColumn | None = None) -> "ColumnDraft":
-        viewed = viewed if viewed and (viewed.steps or viewed.type) else None
-        type_ = (viewed and viewed.type) or column.type
-        return cls(column.name, str(type_).replace("`", ""), column.comment, viewed=viewed)
-
-    def over(self, detected: "ColumnDraft") -> "ColumnDraft":
-        kept = {part: getattr(self, part) for part in self.edited}
-        return replace(detected, **kept, edited=self.edited)
-
-
-@dataclass(frozen=True)
 class Draft:
     """With `fixed_columns`, the list is the user's own, and no setting changes it.
 
     `set_aside` keeps the settings of the SerDes that are not chosen now. A `view` that has
     neither columns nor SQL mirrors the table, and takes its columns from `columns`.
+    `wants_view` is the user's choice, if there was one. A view that is switched off is kept.
     """
 
     name: str
@@ -73,6 +52,7 @@ class Draft:
     # Partitions, buckets, skew and constraints, which only SQL edits.
     clauses: Mapping[str, Any] = field(default_factory=dict)
     set_aside: Mapping[str, str] = field(default_factory=dict)
+    wants_view: bool | None = None
 
     @classmethod
     def of(cls, design: Design, *, fixed_columns: bool) -> "Draft":
@@ -87,12 +67,25 @@ class Draft:
         return cls(**parts, view=view, fixed_columns=fixed_columns)
 
     @property
-    def edits_the_view(self) -> bool:
-        return bool(self.view and not self.view.columns and not self.view.sql)
+    def has_view(self) -> bool:
+        return bool(self.view) if self.wants_view is None else self.wants_view
 
-    def with_view(self, on: bool) -> "Draft":
-        columns = tuple(replace(column, viewed=None) for column in self.columns)
-        return replace(self, view=View(name="") if on else None, columns=columns)
+    @property
+    def edits_the_view(self) -> bool:
+        return self.has_view and not (self.view and (self.view.columns or self.view.sql))
+
+    @property
+    def place(self) -> dict[str, Any]:
+        """The parts that do not bear on how the files are read."""
+        return {"name": self.name, "location": self.location, "external": self.external}
+
+    def with_fix(self, design: Design) -> "Draft":
+        """The fix was tried without the present name and place, and whatever is set aside."""
+        fixed = Draft.of(design, fixed_columns=True)
+        if self.wants_view is False and not design.view:
+            columns = with_steps_of(fixed.columns, self.columns)
+            fixed = replace(fixed, columns=columns, view=self.view, wants_view=False)
+        return replace(fixed, **self.place, set_aside=self.set_aside)
 
     @property
     def properties(self) -> dict[str, str]:
@@ -101,14 +94,18 @@ class Draft:
     def with_properties(self, changes: Mapping[str, str | None]) -> "Draft":
         table = serdes.with_properties(self.settings().table, changes)
         return replace(
-            self, serde_properties=table.serde_properties, table_properties=table.table_properties
+            self,
+            serde_properties=table.serde_properties,
+            table_properties=table.table_properties,
+            set_aside={key: value for key, value in self.set_aside.items() if key not in changes},
         )
 
     def with_serde(self, serde: str) -> "Draft":
         old, new = declared(self.serde), declared(serde)
         given = self.properties
         own = {key: value for key, value in given.items() if any(p.covers(key) for p in old)}
-        remembered = {**self.set_aside, **own}
+        others = {k: v for k, v in self.set_aside.items() if not any(p.covers(k) for p in old)}
+        remembered = others | own
         delimiter = next((p.value(given) for p in old if p.key in _DELIMITER_KEYS), None)
         carried = dict.fromkeys(_DELIMITER_KEYS, delimiter) if delimiter else {}
         needed = {REGEX_KEY: _regex_for(delimiter, len(self.columns)), _DELIMITER_KEYS[0]: ","}
@@ -125,7 +122,33 @@ class Draft:
         containers = SERDES[serde].containers if serde in SERDES else (self.stored_as,)
         stored_as = self.stored_as if self.stored_as in containers else containers[0]
         draft = self.with_properties(changes)
-        return replace(draft, serde=serde, stored_as=stored_as, set_aside=remembered)
+        set_aside = {key: value for key, value in remembered.items() if key not in draft.properties}
+        return replace(draft, serde=serde, stored_as=stored_as, set_aside=set_aside)
+
+    def with_pairs(self, prop: Property, text: str) -> "Draft":
+        """Replaces a family of properties with the lines `name = value`."""
+        changes: dict[str, str | None] = {key: None for key in self.properties if prop.covers(key)}
+        for number, line in enumerate(text.splitlines(), 1):
+            name, equals, value = map(str.strip, line.partition("="))
+            if line.strip() and not (name and equals):
+                raise serdes.InputError(f"Line {number}: write it as name = value.")
+            changes |= {prop.key + name.lower().removeprefix(prop.key): value} if name else {}
+        return self.with_properties(changes)
+
+    def with_header_of(self, detected: "Draft") -> "Draft":
+        """What was detected as a header or footer is a record for a SerDe that reads by name.
+
+        So it is set aside under such a SerDe, and comes back under another. A count that differs
+        from the detected one is the user's, and stays.
+        """
+        keys, given = [prop.key for prop in FILE_PROPERTIES], self.properties
+        if self.serde in SERDES and SERDES[self.serde].by_name:
+            found = {
+                k: v for k, v in detected.properties.items() if k in keys and given.get(k) == v
+            }
+            draft = self.with_properties(dict.fromkeys(found))
+            return replace(draft, set_aside={**self.set_aside, **found})
+        return self.with_properties({k: v for k, v in self.set_aside.items() if k in keys})
 
     def own_columns(self) -> tuple[ColumnDraft, ...]:
         """The columns of a schema property, which replace the list."""
@@ -138,24 +161,17 @@ class Draft:
     def settings(self) -> Design:
         """The draft's way of reading, with a stand-in name and column."""
         line = Column("line", _STRING)
-        plain = replace(self, name="t", location="", view=None, partition_columns=(), clauses={})
-        return plain._design((line,))
+        plain = replace(self, name="t", location="", partition_columns=(), clauses={})
+        return replace(plain, wants_view=False)._design((line,))
 
-    def build(self, last: Design) -> tuple[Design | None, dict[str, str]]:
-        """The design, and what is wrong, keyed by property, by field or as `column.3`.
-
-        A mistyped type keeps the one it has in `last`, so that it holds up no other edit.
-        """
-        earlier = dict(enumerate(column.type for column in last.table.columns))
+    def build(self) -> tuple[Design | None, dict[str, str]]:
+        """The design, and what is wrong, keyed by property, by field or as `column.3`."""
         columns, errors = [], {}
         for position, column in enumerate(self.columns):
+            if problem := column.type_error:
+                errors[f"column.{position}"] = problem
             try:
-                type_ = serdes.parse_type(column.type)
-            except serdes.SqlError as error:
-                errors[f"column.{position}"] = error.reason
-                type_ = earlier.get(position, _STRING)
-            try:
-                columns.append(Column(column.name.strip(), type_, column.comment))
+                columns.append(column.built())
             except serdes.DesignError as error:
                 return None, errors | {f"column.{position}": str(error)}
         try:
@@ -167,7 +183,7 @@ class Draft:
         return design, errors
 
     def _design(self, columns: tuple[Column, ...]) -> Design:
-        view = self.view
+        view = (self.view or View(name="")) if self.has_view else None
         if view and self.edits_the_view:
             pairs = list(map(self._landed, columns, self.columns))
             name = view.name or self.name.strip() + _VIEW_SUFFIX

@@ -3,9 +3,10 @@
 import streamlit as st
 
 import serdes
-from pages.parts import columns, export, markup, results
+from pages.parts import columns, export, markup, results, sources
 from pages.parts.course import Course
 from pages.parts.later import Later
+from pages.parts.text_box import TextBox
 from pages.parts.workspace import Workspace
 
 _WANTED_ROWS = 12
@@ -17,6 +18,7 @@ def panel(course: Course) -> Later:
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", wrap=False):
             st.markdown(f"**Task.** {lesson.task}", width="stretch")
             _help(course, is_solved=not wrong)
+        sources.replaced_notice(workspace)
         with st.container():
             if wrong:
                 again = " (You have solved this lesson before.)" * course.progress.done
@@ -49,7 +51,7 @@ def _help(course: Course, *, is_solved: bool) -> None:
     )
 
     def use() -> None:
-        course.workspace.import_ddl(lesson.solution_sql)
+        course.workspace.import_ddl(lesson.solution_sql, "The solution")
         st.session_state.showing_solution = False
 
     with st.popover("Solution", key="showing_solution", on_change="rerun"):
@@ -77,17 +79,19 @@ def _ddl(course: Course, workspace: Workspace) -> None:
             "Start over",
             help="Brings back the broken table.",
             on_click=workspace.import_ddl,
-            args=(course.lesson.start_sql,),
+            args=(course.lesson.start_sql, "The broken table"),
         )
     export.code(ddl)
 
 
 @st.dialog("Edit as SQL", width="medium")
 def _edit(course: Course, ddl: str) -> None:
+    box = TextBox("sql", ddl)
     with st.container(key="script"):
-        sql = st.text_area("The table's SQL", ddl, height=360, help="Hive SQL, with any view.")
+        box.draw("The table's SQL", height=360, help="Hive SQL, with any view.")
     if st.button("Use this table", type="primary"):
-        if problem := course.use_sql(sql):
+        if problem := course.use_sql(box.text):
             markup.message("error", problem)
         else:
+            box.clear()
             st.rerun()

@@ -6,7 +6,8 @@ from typing import Any
 import streamlit as st
 
 import serdes
-from pages.parts import importing, markup, session
+from pages.parts import browser, controls, importing, markup
+from pages.parts.text_box import TextBox
 from pages.parts.workspace import Workspace
 from serdes import Design
 
@@ -20,19 +21,17 @@ def panel(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader("DDL", anchor=False)
         _import(workspace)
-        st.download_button(
+        browser.download_button(
             "Download",
             ddl,
-            file_name=markup.file_name(state.design, ".sql"),
-            mime="text/plain",
-            icon=":material/download:",
+            markup.file_name(state.design, ".sql"),
             type="primary",
-            help="Mend the error first." if state.errors else None,
             disabled=bool(state.errors),
-            on_click="ignore",
         )
     name_and_place(workspace)
     with st.container():
+        if state.errors:
+            markup.message("error", "Fix the error to download. This DDL is what last worked.")
         markup.message("warning", workspace.messages.get("export"))
         importing.report(state, in_full=False)
         _notes(state.design)
@@ -51,7 +50,7 @@ def code(ddl: str) -> None:
 def name_and_place(workspace: Workspace) -> None:
     def binding(part: str) -> dict[str, Any]:
         edit = partial(workspace.edit_table, part)
-        return session.bound(f"table.{part}", getattr(workspace.state.draft, part), edit)
+        return controls.bound(f"table.{part}", getattr(workspace.state.draft, part), edit)
 
     name, location = st.columns([2, 3], gap="xsmall")
     name.text_input(
@@ -95,19 +94,19 @@ def _notes(design: Design) -> None:
 
 
 def _import(workspace: Workspace) -> None:
-    def take() -> None:
-        workspace.import_ddl(st.session_state.imported_ddl)
-        st.session_state.importing = "import" in workspace.messages
+    box = TextBox("imported_ddl")
 
-    with (
-        st.popover("Import", key="importing", on_change="rerun"),
-        st.form("import_ddl", border=False, width=560),
-    ):
-        st.text_area(
+    def take() -> None:
+        workspace.import_ddl(box.text)
+        st.session_state.importing = "import" in workspace.messages
+        if "import" not in workspace.messages:
+            box.clear()
+
+    with st.popover("Import", key="importing", on_change="rerun"), st.container(width=560):
+        box.draw(
             "CREATE TABLE statement",
-            key="imported_ddl",
             height=260,
             help="Also a script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED.",
         )
         markup.message("error", workspace.messages.get("import"))
-        st.form_submit_button("Use this table", on_click=take, type="primary")
+        st.button("Use this table", on_click=take, type="primary")

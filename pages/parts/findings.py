@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.parts import markup, session
 from pages.parts.survey import Survey
-from pages.parts.workspace import Origin, Workspace
+from pages.parts.workspace import Workspace
 from serdes import Finding, Fix
 
 _IN_VIEW = 3
@@ -15,14 +15,14 @@ _AT_MOST = 20
 
 def questions(workspace: Workspace) -> None:
     state = workspace.state
-    can_answer = state.origin is Origin.DETECTED or not state.draft.fixed_columns
-    for question in state.proposal.questions if state.proposal and can_answer else ():
-        if question.key in state.answers:
+    for question in state.detection.proposal.questions if state.detection else ():
+        if question.key in state.answers or not state.takes_answers:
             continue
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
             markup.message("warning", question.text)
             for answer, meaning in question.options.items():
-                st.button(meaning, on_click=workspace.answer, args=(question.key, answer))
+                key = f"question.{question.key}.{answer}"
+                st.button(meaning, key, on_click=workspace.answer, args=(question.key, answer))
 
 
 def panel(workspace: Workspace, survey: Survey) -> None:

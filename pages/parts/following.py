@@ -1,13 +1,14 @@
 """Follow one record: from its bytes to its row, and back."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 import streamlit as st
 
 import serdes
-from pages.parts import markup, session
-from pages.parts.workspace import State
+from pages.parts import controls, markup, session
+from pages.parts.state import State
 from serdes import Design, File, Journey, PreviewRow, SerdesError
 
 _BYTES_SHOWN = 160
@@ -31,27 +32,28 @@ def picker(state: State) -> None:
     if not rows:
         markup.message("info", "The table has no record to follow.")
         return
-    controls = st.container(horizontal=True)
-    at = controls.selectbox(
+    bar = st.container(horizontal=True)
+    at = bar.selectbox(
         "Record",
-        range(len(rows)),
         format_func=lambda at: f"{rows[at].file}:{rows[at].line}",
         help="The file, and the line or row in it.",
         width=200,
+        **controls.choices().one("followed", 0, range(len(rows))),
     )
-    _panel(_file_of(state, rows[at]), state.design, rows[at].line, controls)
+    _panel(_file_of(state, rows[at]), state.design, rows[at].line, bar)
 
 
 def _file_of(state: State, row: PreviewRow) -> File:
     return next(file for file in state.files if file.name == row.file)
 
 
-def _panel(file: File, design: Design, line: int, controls: Any = st) -> None:
-    selected = controls.multiselect(
+def _panel(file: File, design: Design, line: int, bar: Any = st) -> None:
+    names = [column.name for column in design.table.columns]
+    selected = bar.multiselect(
         "SELECT",
-        [column.name for column in design.table.columns],
         placeholder="All columns. Pick two, to see what is left unparsed.",
         help="The columns that a query asks for.",
+        **controls.choices().several("followed_columns", names),
     )
     try:
         journey = session.remembered("journey", serdes.follow, file, design, line, selected)
@@ -112,12 +114,17 @@ def _inspectors(journey: Journey) -> str:
 
 
 def _row(journey: Journey) -> str:
-    cells = [(field.name, field.cell) for field in journey.fields if field.cell][:_FIELDS_SHOWN]
+    landed = _cells([(field.name, field.cell) for field in journey.fields if field.cell])
+    viewed = f"<p>The typed view returns:</p>{_cells(journey.viewed)}" if journey.viewed else ""
+    return landed + viewed
+
+
+def _cells(cells: Sequence[tuple[str, Any]]) -> str:
     return '<div class="typed">{}</div>'.format(
         "".join(
             f'<span style="{markup.style_of(cell.cause)}"><b>{markup.text(name)}</b> '
             f"{markup.text(cell.text)}</span>"
-            for name, cell in cells
+            for name, cell in cells[:_FIELDS_SHOWN]
         )
     )
 

@@ -12,6 +12,7 @@ from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.parts import isolation
+from pages.parts.tab import Tab
 
 _SWEEP_SECONDS = 5
 
@@ -33,8 +34,11 @@ async def _sweep() -> None:
         listed = runtime.get_instance()._session_mgr.list_sessions()
         present = {each.session.id: each.session for each in listed}
         gone = known.keys() - present.keys()
+        # After a reload, the new session has the old one's tab.
+        in_use = [_tab_of(session) for session in present.values()] if gone else []
         for key in gone:
-            _empty(known[key])
+            _empty(known[key], in_use)
+        del in_use
         known = present
         for session in present.values():
             if not session._scriptrunner:
@@ -54,9 +58,16 @@ def forget_departed_widgets(state: SessionState) -> None:
     )
 
 
-def _empty(session: AppSession) -> None:
+def _tab_of(session: AppSession) -> Tab | None:
     with contextlib.suppress(KeyError):
-        session.session_state["workspace"].close()
+        tab: Tab = session.session_state["tab"]
+        return tab
+    return None
+
+
+def _empty(session: AppSession, in_use: list[Tab | None]) -> None:
+    if (tab := _tab_of(session)) and tab not in in_use:
+        tab.close()
     session.session_state.clear()
     session.shutdown()
 

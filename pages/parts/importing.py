@@ -3,8 +3,10 @@
 import streamlit as st
 
 import serdes
-from pages.parts import markup, session
-from pages.parts.workspace import State, Workspace
+from pages.parts import controls, markup
+from pages.parts.state import State
+from pages.parts.text_box import TextBox
+from pages.parts.workspace import Workspace
 
 _MESSAGES_SHOWN = 20
 
@@ -26,7 +28,7 @@ def panel(workspace: Workspace) -> None:
                 f"The script has {len(designs)} tables",
                 help="The one to work on. The others stay here.",
                 format_func=lambda at: designs[at].table.name,
-                **session.bound("picked", chosen, workspace.pick_table, range(len(designs))),
+                **controls.bound("picked", chosen, workspace.pick_table, range(len(designs))),
             )
         markup.message("info", f"Imported {state.imported.table.name}.")
         report(state, in_full=True)
@@ -36,33 +38,30 @@ def panel(workspace: Workspace) -> None:
 
 
 def _entry(workspace: Workspace) -> None:
+    box = TextBox("script")
+
     def upload() -> None:
         if not (file := st.session_state.script_file):
             return
         try:
-            st.session_state.script_text = file.getvalue().decode()
+            box.fill(file.getvalue().decode())
         except UnicodeDecodeError:
             workspace.messages = {"import": f"{file.name} is not UTF-8 text. Save it as UTF-8."}
         else:
-            workspace.import_ddl(st.session_state.script_text)
+            workspace.import_ddl(box.text)
 
     def show_own() -> None:
-        st.session_state.script_text = serdes.to_ddl(workspace.state.design, as_designed=True)
+        box.fill(serdes.to_ddl(workspace.state.design, as_designed=True))
 
     with st.container(key="script"):
-        st.text_area(
+        box.draw(
             "A script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED",
-            key="script_text",
             height=440,
             placeholder="CREATE EXTERNAL TABLE …;\nALTER TABLE … ADD PARTITION …;",
             help="Beeline's borders may stay. Later ALTER TABLE statements are applied.",
         )
     with st.container(horizontal=True, gap="xsmall"):
-        st.button(
-            "Import",
-            type="primary",
-            on_click=lambda: workspace.import_ddl(st.session_state.script_text),
-        )
+        st.button("Import", type="primary", on_click=lambda: workspace.import_ddl(box.text))
         st.button("Start from the present design", on_click=show_own)
     st.file_uploader(
         "Or upload it",

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 import serdes
-from pages.parts import markup, picture, session
+from pages.parts import controls, markup, picture, session
 from pages.parts.isolation import LONG_SECONDS
 from serdes import Condition, File, FileLayout, Inspection, ScanPlan, SerdesError
 
@@ -17,7 +17,8 @@ def panel(files: tuple[File, ...]) -> None:
     by_name = {file.name: file for file in files}
     file = files[0]
     if len(files) > 1:
-        file = by_name[st.selectbox("File", by_name, width=420, help="The one to look into.")]
+        binding = controls.choices().one("inspected", file.name, by_name)
+        file = by_name[st.selectbox("File", width=420, help="The one to look into.", **binding)]
     try:
         found = session.remembered("inspection", serdes.inspect, file, seconds=LONG_SECONDS)
     except SerdesError as error:
@@ -64,25 +65,27 @@ def _pictures(layout: FileLayout, plan: ScanPlan) -> None:
 
 def _query(found: Inspection, key: str) -> ScanPlan:
     names = list(dict.fromkeys(column.name for column in found.columns))
+    choices = controls.choices()
     st.subheader("What would a query read?", anchor=False)
     select, column, operator, value = st.columns([5, 3, 2, 3], gap="xsmall")
     selected = select.multiselect(
         "SELECT",
-        names,
         placeholder="All columns",
-        key=f"select.{key}",
         help="Only these columns' bytes are read.",
+        **choices.several(f"select.{key}", names),
     )
     tested = column.selectbox(
         "WHERE",
-        names,
-        None,
+        format_func=lambda name: "No condition" if name is None else name,
         placeholder="No condition",
-        key=f"where.{key}",
         help="A test on one column, which can skip whole groups of rows.",
+        **choices.one(f"where.{key}", None, (None, *names)),
     )
     test = operator.selectbox(
-        "Test", Condition.OPERATORS, disabled=tested is None, help="Only = can use a bloom filter."
+        "Test",
+        disabled=tested is None,
+        help="Only = can use a bloom filter.",
+        **choices.one("test", Condition.OPERATORS[0], Condition.OPERATORS),
     )
     needs_value = tested is not None and "NULL" not in test
     example = next((each.least for each in found.columns if each.name == tested), None)
@@ -92,7 +95,7 @@ def _query(found: Inspection, key: str) -> ScanPlan:
         placeholder=f"such as {example}" if example and needs_value else "",
         help="Without quotes. It is compared with each group's least and greatest value.",
         disabled=not needs_value,
-        key=f"value.{key}.{tested}",
+        **choices.one(f"value.{key}.{tested}", ""),
     )
     where = Condition(tested, test, given) if tested and (given or not needs_value) else None
     try:

@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 import serdes
-from pages.parts import convert, export, link, markup, session
-from pages.parts.workspace import State, Workspace
+from pages.parts import browser, controls, convert, export, link, markup, session
+from pages.parts.state import State
+from pages.parts.workspace import Workspace
 from serdes import KIT_PARTS, TARGETS, Kit, SerdesError
 
 _NOTES_IN_VIEW = 6
@@ -29,10 +30,10 @@ def panel(workspace: Workspace) -> None:
         "Engine",
         TARGETS,
         format_func=lambda name: TARGETS[name].label,
-        default="hive",
+        default=controls.choices().get("target", "hive"),
         required=True,
-        key="target",
         label_visibility="collapsed",
+        **controls.choices().tracking("target"),
     )
     markup.note(TARGETS[target].evidence)
     settings, result = st.columns([5, 7], gap="medium")
@@ -55,15 +56,15 @@ def _options(state: State) -> dict[str, Any]:
     offered = {"alter": state.imported, "view": state.design.view}
     offered_too = {"partitions": is_partitioned and state.files, "repair": is_partitioned}
     options: dict[str, Any] = {"parts": []}
+    choices = controls.choices()
     st.subheader("Parts", anchor=False)
     for part, label in KIT_PARTS.items():
         is_usual = part in ("table", "repair", "view")
         is_offered = {**offered, **offered_too}.get(part, True)
         is_on = is_usual
         if is_offered:
-            is_on = st.checkbox(
-                label, is_usual, key=f"part.{part}", help=_PART_HELP[part], wrap=True
-            )
+            binding = choices.one(f"part.{part}", is_usual)
+            is_on = st.checkbox(label, help=_PART_HELP[part], wrap=True, **binding)
         if not is_on:
             continue
         options["parts"].append(part)
@@ -75,14 +76,20 @@ def _options(state: State) -> dict[str, Any]:
                 placeholder="/incoming/orders",
                 live="600ms",
                 help="`LOAD DATA INPATH`",
+                **choices.one("load_from", ""),
             )
         elif part == "convert":
             format_place, codec_place = st.columns(2, gap="xsmall")
             to = options["convert_to"] = format_place.selectbox(
-                "Format", ["parquet", "orc"], help="`STORED AS`, for the new table."
+                "Format",
+                help="`STORED AS`, for the new table.",
+                **choices.one("job_format", "parquet", ["parquet", "orc"]),
             )
+            codecs = serdes.codecs_for(to)
             options["codec"] = codec_place.selectbox(
-                "Codec", serdes.codecs_for(to), help=convert.codec_help(to)
+                "Codec",
+                help=convert.codec_help(to),
+                **choices.one(f"job_codec.{to}", codecs[0], codecs),
             )
     return options
 
@@ -91,15 +98,12 @@ def _show(state: State, kit: Kit, target: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader("SQL", anchor=False)
         _share(state)
-        st.download_button(
+        browser.download_button(
             "Download",
             kit.sql,
-            file_name=markup.file_name(state.design, f".{target}.sql"),
-            mime="text/plain",
-            icon=":material/download:",
+            markup.file_name(state.design, f".{target}.sql"),
             type="primary",
             disabled=bool(state.errors) or not kit.statements,
-            on_click="ignore",
         )
     if state.errors:
         markup.message("error", "The Playground has an error, so this is what last worked.")

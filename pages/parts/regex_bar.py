@@ -49,6 +49,7 @@ def _widths(workspace: Workspace) -> None:
         st.text_input(
             "Field widths, in characters",
             key="typed_widths",
+            persist_state="session",
             placeholder="5, 10, 3",
             help="They become an `input.regex` with one group for each.",
         )

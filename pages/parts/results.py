@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 import serdes
-from pages.parts import findings, grid, markup, regex_bar, session, sources
+from pages.parts import controls, findings, grid, markup, regex_bar, session, sources
 from pages.parts.later import Later
 from pages.parts.survey import Survey
 from pages.parts.workspace import Workspace
@@ -49,14 +49,15 @@ def _rows(workspace: Workspace, later: Later, *, has_tools: bool) -> None:
         grid.panel(
             replace(state, design=session.shown_design(workspace)),
             later,
-            only_problems=st.session_state.get("only_problems", False),
+            only_problems=controls.choices().get("only_problems", False),
             has_tools=has_tools,
         )
     else:
         markup.message(
             "info",
             "No file yet. Upload or paste one to see its rows under this table, or design the "
-            "table below without one. A reload keeps the design, but not the uploads.",
+            "table below without one. A link holds only the design, and the server drops uploads "
+            "when it restarts, or two minutes after it loses the connection to this tab.",
         )
 
 
@@ -64,15 +65,15 @@ def _switches(workspace: Workspace) -> None:
     if view := workspace.state.design.view:
         st.toggle(
             "Landing table",
-            key="landing",
             help="Shows the table's own rows, in place of the typed view's.",
             disabled=bool(view.sql),
+            **controls.choices().one("landing", False),
         )
     st.toggle(
         "Only rows with problems",
-        key="only_problems",
         help="Leaves out the rows in which nothing is lost or altered.",
         disabled=not workspace.state.files,
+        **controls.choices().one("only_problems", False),
     )
     sources.undo_button(workspace)
 

@@ -1,7 +1,6 @@
-"""Ties a Workspace to the browser: session state, the URL and the widgets."""
+"""Ties a Workspace to the browser: its tab, the URL and the work behind the page."""
 
-import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -10,7 +9,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.parts import link
+from pages.parts import browser, controls, link, tab
 from pages.parts.course import Course, lessons
 from pages.parts.isolation import isolated
 from pages.parts.samples import samples
@@ -20,28 +19,30 @@ from serdes import Design, SerdesError
 
 T = TypeVar("T")
 
-_WIDGET_NUMBERS = itertools.count()
 _COOKIE = "serdes_workshop"
 _COOKIE_SECONDS = 365 * 24 * 3600
 
 
 def workspace() -> Workspace:
     """The visitor's workspace, opened from the URL at first and mirrored in it from then on."""
-    current = _workspace()
-    _mirror(_parameters(current))
-    return current
+    current = tab.current(_opened)
+    st.session_state.choices = current.choices("playground")
+    _mirror(_parameters(current.workspace))
+    return current.workspace
 
 
 def course() -> Course:
     """The learner's course. The URL holds the lesson and its design, and a cookie the progress."""
-    if "course" not in st.session_state:
-        st.session_state.course = Course(lessons(), st.context.cookies.get(_COOKIE, ""))
-    current: Course = st.session_state.course
+    this_tab = tab.current(_opened)
+    current = this_tab.course = this_tab.course or Course(lessons())
+    if "mirrored_lesson" not in st.session_state:
+        current.restore(tab.cookie(_COOKIE))
     key = st.query_params.get("lesson")
     if key and key != st.session_state.get("mirrored_lesson"):
         _follow_link(current, key)
+    st.session_state.choices = this_tab.choices(f"lesson.{current.lesson.key}")
     # A reload here must not cost the Playground its design.
-    parameters = _parameters(_workspace())
+    parameters = _parameters(this_tab.workspace)
     parameters = {} if parameters == {"sample": next(iter(samples()))} else parameters
     st.session_state.mirrored_lesson = parameters["lesson"] = current.lesson.key
     design = current.workspace.state.design
@@ -54,8 +55,7 @@ def course() -> Course:
 
 
 def save(current: Course) -> None:
-    cookie = f"{_COOKIE}={current.saved()}; path=/; max-age={_COOKIE_SECONDS}; samesite=strict"
-    st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+    browser.call("saveProgress", _COOKIE, current.made(), current.reset_token, _COOKIE_SECONDS)
 
 
 def _follow_link(current: Course, key: str) -> None:
@@ -66,18 +66,12 @@ def _follow_link(current: Course, key: str) -> None:
         current.workspace.messages["lesson"] = problem
         return
     current.open(key)
-    if "work" in st.query_params:
+    # After a reload, or Back, the tab's own work is newer than the address's.
+    if "work" in st.query_params and not current.has_workspace:
         try:
             current.resume(isolated(link.decode, st.query_params["work"]))
         except SerdesError as error:
             current.workspace.messages["lesson"] = f"The table in this link is lost. {error}"
-
-
-def _workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        st.session_state.workspace = _opened()
-    current: Workspace = st.session_state.workspace
-    return current
 
 
 def _parameters(current: Workspace) -> dict[str, str]:
@@ -86,7 +80,7 @@ def _parameters(current: Workspace) -> dict[str, str]:
     if not state.sample or state.design != state.sample.design:
         parameters["design"] = link.encode(state.design)
     if len(parameters.get("design", "")) > link.LONGEST:
-        current.messages["export"] = "The design is too large to survive a reload. Download it."
+        current.messages["export"] = "The design is too large for a link. Download it."
         return {}
     return parameters
 
@@ -137,41 +131,10 @@ def remembered(name: str, function: Callable[..., T], *arguments: Any, **named: 
 def shown_design(current: Workspace) -> Design:
     """The design that the grid reads through, which may leave out the view."""
     design = current.state.design
-    is_landing = st.session_state.get("landing") or (design.view and design.view.sql)
+    is_landing = controls.choices().get("landing") or (design.view and design.view.sql)
     return design.landing if is_landing else design
 
 
 def _nameless(design: Design) -> Design:
     table = replace(design.table, name="t", location="", external=True)
     return Design(table, design.view and replace(design.view, name="v"))
-
-
-def bound(
-    name: str, value: Any, on_change: Callable[[Any], None], options: Iterable[Any] | None = None
-) -> dict[str, Any]:
-    """Widget arguments that make it show `value`, and pass what the user enters to `on_change`.
-
-    A value that did not come from the widget gets a new widget. Setting the old one's state is
-    not safe: a browser that is a step behind sends the old value back, and that looks like an edit.
-    """
-    keys = st.session_state.setdefault("widget_keys", {})
-    if name not in keys or keys[name] not in st.session_state or entered(name) != value:
-        keys[name] = f"{name}.{next(_WIDGET_NUMBERS)}"
-    key, last = keys[name], [value]
-
-    def pass_on() -> None:
-        # Such a browser also sends back the value of a widget that has left the page.
-        if keys[name] == key and st.session_state[key] != last[0]:
-            last[0] = st.session_state[key]
-            on_change(last[0])
-
-    if options is None:
-        return {"key": key, "on_change": pass_on, "value": value}
-    choices = list(options)
-    index = choices.index(value) if value in choices else None
-    return {"key": key, "on_change": pass_on, "options": choices, "index": index}
-
-
-def entered(name: str) -> Any:
-    """What the widget that was bound under `name` holds now, if it is on the page."""
-    return st.session_state.get(st.session_state.get("widget_keys", {}).get(name, name))

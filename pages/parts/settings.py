@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import markup, session
+from pages.parts import controls, markup
 from pages.parts.draft import declared
 from pages.parts.typed import from_typed, to_typed
 from pages.parts.workspace import Workspace
@@ -31,7 +31,7 @@ def panel(workspace: Workspace) -> None:
         format_func=lambda name: SERDES[name].label if name in SERDES else name,
         help="`ROW FORMAT SERDE`, kept as `serialization.lib`: the class that turns each record "
         "into a row.",
-        **session.bound(
+        **controls.bound(
             "serde", draft.serde, workspace.set_serde, dict.fromkeys([*SERDES, draft.serde])
         ),
     )
@@ -52,7 +52,7 @@ def panel(workspace: Workspace) -> None:
             st.selectbox(
                 "Stored as",
                 help="`STORED AS`: how the file is cut into records, before the SerDe reads them.",
-                **session.bound("stored_as", draft.stored_as, store, containers),
+                **controls.bound("stored_as", draft.stored_as, store, containers),
             )
         for prop in rare:
             control(workspace, prop)
@@ -72,17 +72,17 @@ def control(workspace: Workspace, prop: Property) -> None:
     if prop.control == "character":
         _character(prop, key, help_, value if is_set else None, change)
     elif prop.control == "flag":
-        binding = session.bound(key, prop.is_on(properties), lambda on: change(str(on).lower()))
+        binding = controls.bound(key, prop.is_on(properties), lambda on: change(str(on).lower()))
         st.checkbox(prop.label, help=help_, **binding)
     elif prop.control == "count":
         count = int(value) if value.isdecimal() and len(value) < 10 else 0
-        binding = session.bound(key, count, lambda number: change(str(number)))
+        binding = controls.bound(key, count, lambda number: change(str(number)))
         st.number_input(prop.label, min_value=0, step=1, help=help_, **binding)
     elif prop.control == "choice":
         options = dict.fromkeys((*prop.choices, value))
-        st.selectbox(prop.label, help=help_, **session.bound(key, value, change, options))
+        st.selectbox(prop.label, help=help_, **controls.bound(key, value, change, options))
     elif prop.control == "document":
-        binding = session.bound(key, value, change)
+        binding = controls.bound(key, value, change)
         st.text_area(prop.label, help=help_, placeholder="not set", height=160, **binding)
     elif prop.control == "pairs":
         _pairs(workspace, prop, key, help_)
@@ -97,11 +97,18 @@ def control(workspace: Workspace, prop: Property) -> None:
 def _pairs(workspace: Workspace, prop: Property, key: str, help_: str) -> None:
     pairs = prop.pairs(workspace.state.draft.properties)
     text = "\n".join(f"{name} = {value}" for name, value in pairs.items())
-    # A line that was refused stays in the box, to be mended.
-    text = session.entered(key) if prop.key in workspace.messages else text
-    binding = session.bound(key, text, lambda typed: workspace.set_pairs(prop, typed))
+    # Text that was refused stays in the box to be fixed, until the setting changes in another way.
+    choices = controls.choices()
+    base, refused, problem = choices.get(key, (None, "", None))
+    shown, problem = (refused, problem) if problem and base == text else (text, None)
+
+    def take(typed: str) -> None:
+        workspace.set_pairs(prop, typed)
+        choices.put(key, (text, typed, workspace.messages.get(prop.key)))
+
+    binding = controls.bound(key, shown, take)
     st.text_area(prop.label, help=help_, placeholder="name = key", **binding)
-    markup.message("error", workspace.messages.get(prop.key))
+    markup.message("error", problem)
 
 
 def _character(prop: Property, key: str, help_: str, value: str | None, change: Setter) -> None:
@@ -118,7 +125,7 @@ def _character(prop: Property, key: str, help_: str, value: str | None, change: 
         accept_new_options=True,
         filter_mode="prefix",
         help=f"{help_} Pick one, or type your own, such as `~`, `\\t` or `\\001`.",
-        **session.bound(
+        **controls.bound(
             key,
             _label(value),
             take,
@@ -137,10 +144,10 @@ def _label(value: str | None) -> str:
 def _text(prop: Property, key: str, help_: str, value: str, change: Setter) -> None:
     if prop.control == "marker":
         # What is being typed stays as typed, as long as it means the same.
-        typing = session.entered(key)
+        typing = controls.entered(key)
         shown = typing if typing is not None and from_typed(typing) == value else to_typed(value)
-        binding = session.bound(key, shown, lambda text: change(from_typed(text)))
+        binding = controls.bound(key, shown, lambda text: change(from_typed(text)))
     else:
-        binding = session.bound(key, value, change)
+        binding = controls.bound(key, value, change)
     placeholder = "empty fields are NULL" if prop.default else "not set"
     st.text_input(prop.label, help=help_, live=True, placeholder=placeholder, **binding)

@@ -6,9 +6,11 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from pages.parts import housekeeping, markup, session, spool
+from pages.parts import controls, housekeeping, markup, spool
 from pages.parts.samples import samples
-from pages.parts.workspace import Origin, Workspace
+from pages.parts.state import Origin
+from pages.parts.text_box import TextBox
+from pages.parts.workspace import Workspace
 from serdes import File, SerdesError
 
 _FILES_IN_VIEW = 4
@@ -28,12 +30,13 @@ def panel(workspace: Workspace) -> None:
             width="stretch",
         )
     markup.message("error", workspace.messages.get("files"))
+    markup.message("info", workspace.messages.get("names"))
     st.selectbox(
         "Sample",
         format_func=lambda key: samples()[key].title,
         placeholder="Or try a sample",
         label_visibility="collapsed",
-        **session.bound(
+        **controls.bound(
             "sample_choice",
             state.sample and state.sample.key,
             lambda key: workspace.open_sample(samples()[key]) if key else workspace.start_blank(),
@@ -50,6 +53,15 @@ def undo_button(workspace: Workspace) -> None:
     st.button(
         "Undo", icon=":material/undo:", on_click=workspace.undo, disabled=not workspace.can_undo
     )
+
+
+def replaced_notice(workspace: Workspace) -> None:
+    """It has a container even when there is no notice, so that the rest of the page stays put."""
+    with st.container(key="replaced"):
+        if notice := workspace.messages.get("replaced"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                markup.message("warning", notice)
+                st.button("Undo", key="undo_replacing", on_click=workspace.undo)
 
 
 def _take(
@@ -102,24 +114,20 @@ def _folder(workspace: Workspace) -> None:
 
 
 def _paste(workspace: Workspace) -> None:
+    box = TextBox("pasted_lines")
+
     def take() -> None:
-        text = st.session_state.pasted_text
-        ended = text if text.endswith("\n") or not text else text + "\n"
-        workspace.add_files([File("pasted.txt", ended.encode(errors="replace"))])
+        workspace.paste_lines(box.text)
         st.session_state.pasting_text = False
 
     with (
         st.popover("Paste", key="pasting_text", on_change="rerun", width="stretch"),
-        st.form("paste_text", border=False, width=480),
+        st.container(width=480),
     ):
-        st.text_area(
-            "Lines of your file",
-            key="pasted_text",
-            height=200,
-            max_chars=1_000_000,
-            help="They become a UTF-8 file.",
+        box.draw(
+            "Lines of your file", height=200, max_chars=1_000_000, help="They become a UTF-8 file."
         )
-        st.form_submit_button("Use these lines", on_click=take, type="primary")
+        st.button("Use these lines", on_click=take, type="primary")
 
 
 def _file_list(workspace: Workspace) -> None:
@@ -148,17 +156,30 @@ def _file_list(workspace: Workspace) -> None:
             width="stretch",
             on_click="ignore",
         )
-    if workspace.state.origin is Origin.DETECTED and workspace.state.proposal:
-        reasons = "".join(
-            f"<li>{markup.text(each)}</li>" for each in workspace.state.proposal.reasons
-        )
+    _answers(workspace)
+    if workspace.state.origin is Origin.DETECTED and (detection := workspace.state.detection):
+        reasons = "".join(f"<li>{markup.text(each)}</li>" for each in detection.proposal.reasons)
         st.html(
             f'<details class="note"><summary>Why this table</summary><ul>{reasons}</ul></details>'
         )
     if workspace.state.origin is Origin.USER:
+        markup.note("The files are read through your own table.")
         st.button(
             "Detect the table again",
             on_click=workspace.detect,
             help="New files keep your design. This replaces it with one detected from the files.",
             width="stretch",
+        )
+
+
+def _answers(workspace: Workspace) -> None:
+    """An answer also holds for the files that are added later, so it stays in view."""
+    state = workspace.state
+    for key, question in state.answered.items() if state.takes_answers else ():
+        answer = partial(workspace.answer, key)
+        st.selectbox(
+            key.replace("_", " ").capitalize(),
+            format_func=question.options.__getitem__,
+            help="Your answer to a question that the files left open.",
+            **controls.bound(f"answer.{key}", state.answers[key], answer, question.options),
         )

@@ -5,6 +5,7 @@ import tempfile
 import uuid
 import weakref
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from serdes import File, InputError
@@ -32,6 +33,13 @@ def spooled(name: str, data: bytes = b"") -> File:
     except OSError as error:
         raise InputError(f"The server cannot keep {name}: {error.strerror}. Try again.") from error
     return file
+
+
+def renamed(file: File, name: str) -> File:
+    """The same content under another name. It stays on disk for as long as either is in use."""
+    copy = replace(file, name=name)
+    weakref.finalize(copy, lambda _: None, file)
+    return copy
 
 
 def discard(files: Iterable[File]) -> None:

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from pages.parts import session
-from pages.parts.course import Course
+from pages.parts import controls, markup
+from pages.parts.course import Course, lesson_problems
 
 
 def panel(course: Course, *, in_full: bool) -> None:
@@ -21,8 +21,10 @@ def panel(course: Course, *, in_full: bool) -> None:
         format_func=titles.__getitem__,
         help="Take them in any order. This browser remembers which are done.",
         # A widget knows its choice by the label, so a new tick needs a new widget.
-        **session.bound(f"lesson.{in_full}.{done}", course.lesson.key, course.open, keys),
+        **controls.bound(f"lesson.{in_full}.{done}", course.lesson.key, course.open, keys),
     )
+    for problem in lesson_problems() if in_full else ():
+        markup.message("error", f"Left out. {problem}")
     if in_full and done:
         with st.popover("Start the workshop again", type="tertiary"):
             st.button("Forget my progress", on_click=course.start_again)

@@ -28,20 +28,27 @@ def browser():
 
 @pytest.fixture
 def open_app(browser):
-    """Opens an address as a new visitor. A traceback or an outside request fails the test."""
+    """Opens an address as a new visitor, or in another tab of the browser that shows `beside`.
+
+    A traceback or an outside request fails the test.
+    """
     from tests.browser.playground import Playground
 
     opened = []
 
-    def open_(url):
-        opened.append(Playground(browser.new_page(viewport={"width": 1440, "height": 900}), url))
+    def open_(url, beside=None, cookies=()):
+        size = {"width": 1440, "height": 900}
+        context = beside.page.context if beside else browser.new_context(viewport=size)
+        context.add_cookies(cookies)
+        opened.append(Playground(context.new_page(), url))
         return opened[-1]
 
     yield open_
+    tracebacks = [app.page.get_by_test_id("stException").all_inner_texts() for app in opened]
     for app in opened:
-        tracebacks = app.page.get_by_test_id("stException").all_inner_texts()
-        app.page.close()
-        assert (tracebacks, app.outside_requests) == ([], [])
+        app.page.context.close()
+    assert not any(tracebacks), tracebacks
+    assert [url for app in opened for url in app.outside_requests] == []
 
 
 @pytest.fixture

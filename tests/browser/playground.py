@@ -46,6 +46,17 @@ class Playground:
             "data-test-script-state", "notRunning"
         )
 
+    def go_to(self, page, tab=None):
+        self.page.get_by_role("link", name=page, exact=True).click()
+        if tab:
+            self.page.get_by_role("tab", name=tab).click()
+        self.settle()
+
+    def reload(self):
+        self.page.reload()
+        expect(self.page.get_by_role("link", name="Workshop")).to_be_visible()
+        self.settle()
+
     def upload(self, files):
         payloads = [
             {"name": n, "mimeType": "text/plain", "buffer": data} for n, data in files.items()

@@ -17,9 +17,9 @@ def serving(command, folder, python_path=CHECKOUT, options=()):
 
 
 @contextlib.contextmanager
-def server_process(command, folder, python_path=CHECKOUT, options=(), **variables):
+def server_process(command, folder, python_path=CHECKOUT, options=(), port=0, **variables):
     """Runs in `folder`, away from the checkout's own settings, and keeps its uploads there."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true", "PYTHONPATH": str(python_path)}
     environment |= {"TMPDIR": str(folder), **variables}

@@ -9,15 +9,9 @@ SCRIPT = """CREATE TABLE first (a INT);
 CREATE EXTERNAL TABLE logs (user STRING) TBLPROPERTIES ('k' = '<b>v</b>') LOCATION '/d';"""
 
 
-def on_ddl_page(app, tab):
-    app.page.get_by_role("link", name="DDL").click()
-    app.page.get_by_role("tab", name=tab).click()
-    app.settle()
-    return app
-
-
 def test_a_script_is_imported_described_altered_and_shared(app, open_app, expect):
-    on_ddl_page(app, "Import").page.get_by_role("textbox", name="A script").fill(SCRIPT)
+    app.go_to("DDL", "Import")
+    app.page.get_by_role("textbox", name="A script").fill(SCRIPT)
     app.page.get_by_role("button", name="Import", exact=True).click()
     expect(app.alert("Line 2, column 75: LOCATION is out of place")).to_be_visible()
     app.choose("The script has 2 tables", "logs")
@@ -33,7 +27,8 @@ def test_a_script_is_imported_described_altered_and_shared(app, open_app, expect
 
 
 def test_an_engine_gets_its_own_sql_and_notes_on_the_data(open_app, address, expect):
-    app = on_ddl_page(open_app(f"{address}?sample=sensors"), "Export")
+    app = open_app(f"{address}?sample=sensors")
+    app.go_to("DDL", "Export")
     app.page.get_by_role("radio", name="Trino").click()
     expect(app.alert("read_at: Trino keeps 29 February")).to_be_visible()
     assert b"skip_header_line_count = 1" in app.download("Download")

@@ -5,15 +5,9 @@ import serdes
 pytestmark = pytest.mark.browser
 
 
-def on_files_page(app, tab=None):
-    app.page.get_by_role("link", name="Files").click()
-    app.page.get_by_role("tab", name=tab or "Look inside").click()
-    app.settle()
-    return app
-
-
 def test_a_condition_shows_the_skipped_stripes(open_app, address, expect):
-    app = on_files_page(open_app(f"{address}?sample=trips"))
+    app = open_app(f"{address}?sample=trips")
+    app.go_to("Files", "Look inside")
     expect(app.headline).to_contain_text("12,000 rows in 4 stripes")
     expect(app.page.locator(".bar [title^=postscript]")).to_have_count(2)
     app.choose("WHERE", "day")
@@ -26,7 +20,8 @@ def test_a_condition_shows_the_skipped_stripes(open_app, address, expect):
 
 def test_an_upload_is_converted_opened_and_compared(app, expect):
     app.upload({"cups.csv": b"id,<b>size</b>\n1,2.5\n2,3.0\n"})
-    on_files_page(app, "Convert").choose("Format", "parquet")
+    app.go_to("Files", "Convert")
+    app.choose("Format", "parquet")
     app.click("Write the file")
     file, ddl = serdes.File("f", app.download("Save the file")), app.download("Save its DDL")
     assert [row["id"] for row in serdes.read(file, serdes.parse_ddl(ddl.decode()))] == [1, 2]
@@ -39,3 +34,18 @@ def test_an_upload_is_converted_opened_and_compared(app, expect):
     app.page.get_by_role("link", name="Playground").click()
     expect(app.ddl).to_contain_text("STORED AS PARQUET")
     app.expect_rows([["1", "1", "2.5"]])
+
+
+def test_csv_is_exact_and_the_spreadsheets_file_is_guarded_and_has_no_ddl(app, expect):
+    app.upload({"calls.csv": b"id,phone\n1,+47 555\n2,=1+1\n"})
+    app.go_to("Files", "Convert")
+    app.choose("Format", "csv")
+    app.click("Write the file")
+    assert app.download("Save the file") == b"id,phone\n1,+47 555\n2,=1+1\n"
+    assert b"CREATE EXTERNAL TABLE" in app.download("Save its DDL")
+    app.choose("Format", "spreadsheet")
+    app.go_to("Playground")
+    app.click("Convert")
+    app.click("Write the file")
+    assert app.download("Save the file") == b"id,phone\n1,'+47 555\n2,'=1+1\n"
+    expect(app.page.get_by_role("button", name="Save its DDL")).to_have_count(0)

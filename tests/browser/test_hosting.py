@@ -43,7 +43,7 @@ def test_markup_stays_text_on_every_page_and_fetches_nothing(open_app, address, 
         assert_inert()
         page.get_by_role("tab", name=tab).click()
         assert_inert()
-    app.choose("Format", "csv")
+    app.choose("Format", "spreadsheet")
     app.click("Write the file")
     assert_inert()
     assert b"\n1,'=1+1\n" in app.download("Save it")

@@ -7,6 +7,7 @@ from tests.browser.server import CHECKOUT
 
 def opened(name=None, **query):
     page = AppTest.from_string("import app; app.main()", default_timeout=60)
+    page.query_params.update(query)
     if name:
         page.run().switch_page(str(CHECKOUT / "pages" / f"{name}.py"))
     page.query_params.clear()

@@ -79,7 +79,7 @@ def test_a_long_clean_value_gives_way_in_the_grid_before_a_lost_one():
 
 def test_a_damaged_link_opens_the_first_sample_and_says_why():
     page = opened(design="1.abc")
-    assert "damaged" in page.session_state.workspace.messages["link"]
+    assert "damaged" in page.session_state.tab.workspace.messages["link"]
     assert "`orders`" in page.code[0].value
 
 
@@ -95,7 +95,7 @@ def test_a_class_that_we_lack_loads_and_exports_without_a_preview():
     page = opened(sample="orders", design=link.encode(parse_ddl(ddl)))
     assert parse_ddl(page.code[0].value) == parse_ddl(ddl)
     assert not page.dataframe
-    assert not page.session_state.workspace.state.errors
+    assert not page.session_state.tab.workspace.state.errors
     assert any("We cannot preview the SerDe" in each.proto.body for each in page.get("html"))
 
 

@@ -1,3 +1,6 @@
+import json
+from urllib.parse import quote
+
 import pytest
 
 from pages.parts import link
@@ -82,15 +85,16 @@ def test_saved_progress_opens_again():
     course.predict(3)
     course.predict(2)
     course.take_hint()
-    again = Course(LESSONS, course.saved())
+    assert course.made() == {"bytes-to-rows": [2, 1, 1], "ctrl-a": [3, 1, 0]}
+    again = Course(LESSONS, "2." + quote(json.dumps(course.made())))
     assert vars(again.progress) == {"prediction": 3, "hints": 1, "done": False}
 
 
 @pytest.mark.parametrize(
-    "saved", ["", "1.x", *map(link.pack, ["[]", '{"a": 1}', '{"a": [[], 1, 1]}'])]
+    "saved", ["", "1.x", "2.%7B", *map(link.pack, ["[]", '{"a": 1}', '{"a": [[], 1, 1]}'])]
 )
 def test_a_damaged_cookie_starts_afresh(saved):
-    assert Course(LESSONS, saved).saved() == Course(LESSONS).saved()
+    assert Course(LESSONS, saved).made() == {}
 
 
 @pytest.mark.parametrize(
@@ -109,4 +113,4 @@ def test_sql_that_hive_would_take_otherwise_is_not_used(more, problem):
 
 
 def test_a_lesson_opens_by_its_number():
-    assert opened("workshop", lesson="8").session_state.course.lesson.key == "regex"
+    assert opened("workshop", lesson="8").session_state.tab.course.lesson.key == "regex"

@@ -1,9 +1,13 @@
+import gc
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import serdes
-from pages.parts import link
+from pages.parts import link, spool
+from pages.parts.column_list import ColumnDraft, as_list
 from pages.parts.samples import samples
 from pages.parts.survey import Survey
 from pages.parts.typed import from_typed, to_typed
@@ -189,10 +193,78 @@ def test_a_setting_keeps_the_types_that_were_found_far_into_the_file():
 
 
 def test_undo_lets_go_of_earlier_files_beyond_its_limit(monkeypatch):
-    monkeypatch.setattr("pages.parts.workspace._UNDO_BYTES", 9)
+    monkeypatch.setattr("pages.parts.history._UNDO_BYTES", 9)
     workspace = Workspace()
     for number in range(5):
-        workspace.add_files([File("f", b"%d,a\n" % number)])
+        workspace.paste_lines(f"{number},a")
     while workspace.can_undo:
         workspace.undo()
     assert workspace.state.files[0].content == b"2,a\n"
+
+
+def test_a_name_that_is_taken_gets_a_copy_number_before_its_extension(workspace):
+    contents = [b"id|name|qty\n%d|z|1\n" % number for number in (7, 8, 7)]
+    workspace.add_files([spool.spooled("a.txt", content) for content in contents])
+    gc.collect()
+    files = workspace.state.files
+    assert [file.name for file in files] == ["a.txt", "a_copy_1.txt", "a_copy_2.txt"]
+    assert list(map(spool.content_of, files[1:])) == contents[:2]
+    assert "You have uploaded a_copy_1.txt already." in workspace.messages["names"]
+
+
+def test_a_second_paste_says_that_it_replaced_the_first(workspace):
+    workspace.paste_lines("5|z|6")
+    assert workspace.messages == {}
+    workspace.paste_lines("7|z|8")
+    assert workspace.messages["replaced"].endswith("replaced the file pasted.txt.")
+
+
+def test_an_untouched_sample_makes_way_without_a_notice(workspace):
+    assert (columns(workspace)[0], workspace.messages) == ("id INT", {})
+
+
+def test_an_edited_column_returns_to_its_field_after_a_json_serde(workspace):
+    workspace.edit_column(1, "name", "customer")
+    before = workspace.state.design
+    workspace.set_serde(HIVE_JSON)
+    assert "skip.header.line.count" not in workspace.state.design.table.properties
+    workspace.set_serde(LAZY)
+    assert workspace.state.design == before
+
+
+def test_a_setting_that_was_removed_does_not_come_back_with_its_serde(workspace):
+    for value in ("-", None):
+        set_property(workspace, "serialization.null.format", value)
+        workspace.set_serde(OPEN_CSV)
+        workspace.set_serde(LAZY)
+        assert workspace.state.design.table.properties.get("serialization.null.format") == value
+
+
+def test_a_preset_and_a_schema_say_which_columns_they_replaced(workspace):
+    workspace.edit_column(1, "name", "customer")
+    workspace.use_preset(next(iter(serdes.PRESETS)))
+    assert "3 columns (id, customer, qty)" in workspace.messages["replaced"]
+    workspace.undo()
+    workspace.set_serde(next(name for name in SERDES if name.endswith("AvroSerDe")))
+    schema = '{"type": "record", "name": "r", "fields": [{"name": "a", "type": "int"}]}'
+    workspace.set_properties({"avro.schema.literal": schema})
+    assert "customer" in workspace.messages["replaced"]
+
+
+def test_the_column_list_and_a_fix_keep_the_steps_of_a_view_that_is_off():
+    workspace = Workspace()
+    workspace.add_files([File("f", b"id;day\n1;21.02.2024\n")])
+    detected = workspace.state.design
+    workspace.set_view(False)
+    workspace.paste_columns(as_list(workspace.state.draft.columns))
+    assert workspace.messages == {}
+    (fix, *_) = serdes.check(workspace.state.files, workspace.state.design).findings[0].fixes
+    workspace.apply(replace(fix, design=workspace.state.design))
+    workspace.set_view(True)
+    assert workspace.state.design == detected
+
+
+@given(st.text("a é`-", min_size=1).map(lambda name: f"x{name}x"), st.text("a'\\\n\t\"${}-;"))
+def test_the_column_list_reads_back(name, comment):
+    column = serdes.Column(name, serdes.parse_type("STRUCT<`from`:INT,`a b`:DATE>"), comment)
+    assert serdes.parse_columns(as_list([ColumnDraft.of(column)])) == (column,)
