@@ -40,6 +40,6 @@ def _beside(location: str, to: str, notes: list[str]) -> str:
         # A folder inside it would be read as part of the source.
         notes.append(
             f"{location} is the root of a bucket or file system, so there is no folder beside it. "
-            "The converted table gets the engine's default location. Give it another if you like."
+            "The converted table gets the default location. Give it another if you like."
         )
     return ""

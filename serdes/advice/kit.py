@@ -79,8 +79,12 @@ def export(
         for name in set(given) - set(known):
             raise DesignError(f"There is no {what} {name!r}. Use {', '.join(known)}.", "target")
     check_creatable(design.table)
+    notes: list[str] = []
+    if imported and "alter" in parts:
+        design = replace(design, table=keeping_its_kind(imported.table, design.table, notes))
     builder = _Builder(design, target, list_files(sources), set(parts))
-    return builder.kit(imported, load_from, convert_to, codec)
+    kit = builder.kit(imported, load_from, convert_to, codec)
+    return replace(kit, notes=(*notes, *kit.notes))
 
 
 class _Builder:
@@ -178,7 +182,7 @@ class _Builder:
             )
         if sql.text_times and has_view and not self._has_kept_view:
             sql.notes.append(
-                f"{sql.label} cannot be given this table's timestamp.formats, so these columns are "
+                f"{sql.label} cannot be given these timestamp.formats, so some columns are "
                 f"STRING: {', '.join(sql.text_times)}. Query the view {view}, which parses them."
             )
         else:
@@ -214,9 +218,7 @@ class _Builder:
     def _alter(self, imported: Design | None) -> list[str]:
         if not imported:
             raise DesignError("No table was imported to start from.")
-        sql, notes = self._sql, list[str]()
-        old = self._spelt(imported.table)
-        new = self._spelt(keeping_its_kind(imported.table, self._design.table, notes))
+        sql, old, new = self._sql, self._spelt(imported.table), self._table
         found = sql.alter(old, new)
         if self._view:
             query = sql.query(self._view, new, self._conditions)
@@ -225,9 +227,9 @@ class _Builder:
             if found or not had or sql.query(had, old, self._conditions) != query:
                 verb = sql.replace_view if had else "CREATE VIEW"
                 found.append(f"{verb} {sql.table(self._view.name)} AS\n{query};\n")
-        self._table = new
         self._warnings.append(ownership_warning(new))
-        sql.notes += notes if found else [*notes, f"Nothing in {old.name} needs to be altered."]
+        if not found:
+            sql.notes.append(f"Nothing in {old.name} needs to be altered.")
         return found
 
     def _partitions(self) -> list[str]:

@@ -85,7 +85,10 @@ def _misplaced(table: Table) -> Iterator[str]:
         if table.table_properties.get(key, value) != value:
             in_jobs = "" if table.partition_columns else ", except in a query that runs as a job"
             yield f"{key} is set twice, and the value in {loser} does not count{in_jobs}."
-        elif key.startswith(_FOR_THE_TABLE) and key not in table.table_properties:
+        elif key.startswith(_FOR_THE_TABLE) and key not in (
+            *table.table_properties,
+            ORC_BY_POSITION,
+        ):
             yield f"{key} belongs in TBLPROPERTIES. Other engines look for it only there."
 
 

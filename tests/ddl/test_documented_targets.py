@@ -88,11 +88,12 @@ def test_athena_gets_plain_names_for_the_fields_of_a_struct():
 def test_athenas_orc_by_name_is_known_and_held_against_the_preview():
     file, _ = stored([{"price": 1.0, "cost": 2.0}], "price DOUBLE, cost DOUBLE", "orc")
     table = (
-        "CREATE EXTERNAL TABLE o (cost DOUBLE, price DOUBLE) STORED AS ORC "
-        "TBLPROPERTIES ('orc.column.index.access'='false')"
+        "CREATE EXTERNAL TABLE o (cost DOUBLE, price DOUBLE) "
+        "ROW FORMAT SERDE 'org.apache.hadoop.hive.ql.io.orc.OrcSerde' "
+        "WITH SERDEPROPERTIES ('orc.column.index.access'='false') STORED AS ORC"
     )
     kit, _ = exported(table, "athena", sources=file)
-    assert not any("Did you mean" in note for note in kit.notes)
+    assert not any("Did you mean" in note or "belongs in" in note for note in kit.notes)
     assert [each.column for each in kit.differences] == ["cost", "price"]
     by_name = table.replace("column.index.access'='false", "force.positional.evolution.level'='0")
     kit, sql = exported(by_name, "athena", sources=file)

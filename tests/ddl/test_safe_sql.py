@@ -29,6 +29,7 @@ def test_ddl_that_omits_external_and_location_changes_neither(target):
     kit = alter(OLD, new.replace("(10,2)", "(10,2), note STRING"), target)
     assert ["ADD COLUMN" in sql for _, sql in kit.statements] == [True]
     assert any("stays EXTERNAL" in note for note in kit.notes)
+    assert not any("stand-in" in note for note in kit.notes)
     assert kit.warnings == ()
 
 

@@ -14,9 +14,6 @@ import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +24,6 @@ import java.util.Map;
  */
 public final class TrinoWorker {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSSSSS");
 
   private TrinoWorker() {}
 
@@ -57,7 +52,8 @@ public final class TrinoWorker {
           session = session(sql.substring("USE ".length()));
         } else {
           var rows = runner.execute(session, sql).getMaterializedRows();
-          answer = Map.of("rows", rows.stream().map(r -> JSON.valueToTree(plain(r)).toString()).toList());
+          var texts = rows.stream().map(row -> JSON.valueToTree(plain(row)).toString());
+          answer = Map.of("rows", texts.toList());
         }
       } catch (RuntimeException error) {
         answer = Map.of("error", String.valueOf(error.getMessage()));
@@ -86,8 +82,6 @@ public final class TrinoWorker {
         yield copy;
       }
       case Boolean _, Byte _, Short _, Integer _, Long _ -> value;
-      case byte[] bytes -> Base64.getEncoder().encodeToString(bytes);
-      case LocalDateTime time -> TIME.format(time);
       default -> value.toString();
     };
   }
