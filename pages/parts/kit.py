@@ -14,7 +14,7 @@ _NOTES_IN_VIEW = 6
 _LINES_IN_VIEW = 24
 _PART_HELP = {
     "table": "The table, with the partitions that its design lists.",
-    "alter": "For a cluster that has the imported table already.",
+    "alter": "For a cluster that has the imported table already. It takes the place of CREATE.",
     "partitions": "Registers just the folders that your files came in.",
     "repair": "`MSCK REPAIR TABLE`, or the engine's like: registers every folder under LOCATION.",
     "load": "Moves files into the table's folder. It does not copy them.",
@@ -107,18 +107,15 @@ def _show(state: State, kit: Kit, target: str) -> None:
         )
     if state.errors:
         markup.message("error", "The Playground has an error, so this is what last worked.")
+    for warning in kit.warnings:
+        markup.message("warning", warning)
     count = len(kit.differences) + len(kit.notes)
     with st.container(height=250 if count > _NOTES_IN_VIEW else "content"):
         for difference in kit.differences:
             markup.message("error" if difference.fails else "warning", difference.text)
         for note in kit.notes:
             markup.message("info", note)
-        if target != "hive" and not kit.differences:
-            name = state.files[0].name if state.files else ""
-            found = f"We know of no value that would differ in the first rows of {name}."
-            markup.note(
-                found if state.files else "Add files, to see where their rows would differ."
-            )
+        markup.note(kit.checked)
     sql = "\n".join(statement for _, statement in kit.statements)
     height = 520 if sql.count("\n") > _LINES_IN_VIEW else None
     st.code(

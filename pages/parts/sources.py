@@ -178,8 +178,8 @@ def _answers(workspace: Workspace) -> None:
     for key, question in state.answered.items() if state.takes_answers else ():
         answer = partial(workspace.answer, key)
         st.selectbox(
-            key.replace("_", " ").capitalize(),
+            f"Your answer: {key.replace('_', ' ')}",
             format_func=question.options.__getitem__,
-            help="Your answer to a question that the files left open.",
+            help="The files left this question open. The answer also holds for new files.",
             **controls.bound(f"answer.{key}", state.answers[key], answer, question.options),
         )

@@ -1,12 +1,15 @@
 import pytest
 
 import serdes
+from tests.browser.server import CHECKOUT
 from tests.helpers import stored
 
 pytestmark = pytest.mark.browser
 
 SCRIPT = """CREATE TABLE first (a INT);
 CREATE EXTERNAL TABLE logs (user STRING) TBLPROPERTIES ('k' = '<b>v</b>') LOCATION '/d';"""
+DESCRIBED = (CHECKOUT / "tests/ddl/printed/described-0.txt").read_text(encoding="utf-8")
+DESCRIBED += "\tfield.delim         \t|                   \n"
 
 
 def test_a_script_is_imported_described_altered_and_shared(app, open_app, expect):
@@ -47,3 +50,19 @@ def test_a_folder_of_text_and_orc_partitions_is_one_table(app, tmp_path, expect)
     app.settle()
     table = serdes.parse_ddl(app.download("Download").decode()).table
     assert (table.stored_as, table.properties) == ("ORC", {})
+
+
+def test_a_description_whose_tabs_became_spaces_is_imported_whole(app, expect):
+    app.import_ddl(DESCRIBED.replace("\t", " "))
+    expect(app.ddl).to_contain_text("'field.delim' = '|'")
+    assert serdes.parse_ddl(app.ddl.inner_text()) == serdes.parse_script(DESCRIBED).designs[0]
+
+
+def test_the_export_shows_its_warnings_and_claims_no_check_that_it_did_not_make(app, expect):
+    app.import_ddl("CREATE TABLE t (a INT) ROW FORMAT SERDE 'com.example.Mine' LOCATION '/d'")
+    app.go_to("DDL", "Export")
+    expect(app.alert("DROP TABLE deletes the files in /d")).to_be_visible()
+    for line in app.download("Download").decode().splitlines():
+        expect(app.page.get_by_role("tabpanel")).to_contain_text(line.removeprefix("-- "))
+    app.page.get_by_role("radio", name="Spark").click()
+    expect(app.page.get_by_text("No rows were compared for Spark")).to_be_visible()

@@ -126,7 +126,7 @@ def test_an_answer_survives_a_second_file_and_a_setting_and_can_be_changed(app, 
     app.upload({"b.csv": DAYS.replace(b"01.", b"03.")})
     set_null_format(app, expect)
     app.expect_rows([["a.csv:2", "1", "2024-02-01"], ["b.csv:2", "1", "2024-02-03"]])
-    app.choose("Date order", "Month first")
+    app.choose("Your answer: date order", "Month first")
     app.expect_rows([["a.csv:2", "1", "2024-01-02"]])
 
 

@@ -14,7 +14,7 @@ from pages.parts.column_list import as_list
 from pages.parts.draft import declared
 from pages.parts.samples import samples
 from pages.parts.workspace import Workspace
-from serdes import SERDES, File
+from serdes import FILE_PROPERTIES, SERDES, File
 from tests.helpers import HIVE_JSON, OPEN_CSV, OPENX
 
 LAZY = next(iter(SERDES))
@@ -26,6 +26,10 @@ CONTENTS = (
 )
 SETTINGS = {"serialization.null.format": "-?", "escapeChar": "^~", "skip.footer.line.count": "12"}
 positions = st.integers(0, 3)
+
+
+def is_offered(key, draft):
+    return key in [prop.key for prop in (*declared(draft.serde), *FILE_PROPERTIES)]
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,9 @@ class Entry:
             case "column":
                 return any(self.is_of(column) for column in draft.columns)
             case "setting":
-                # One that the present SerDe lacks must be back as soon as its own is chosen.
-                owner = {"escapeChar": OPEN_CSV}.get(self.key, LAZY)
-                return draft.with_serde(owner).properties.get(self.key) == self.value
+                # One that the present SerDe lacks waits until its own is chosen again.
+                held = draft.properties if is_offered(self.key, draft) else draft.set_aside
+                return held.get(self.key) == self.value
             case "view":
                 return draft.has_view == self.value
             case "answer":
@@ -83,7 +87,8 @@ class Visit(RuleBasedStateMachine):
         self.earlier[id(before)] = before, set(self.entries)
         action(*arguments)
         if self.state is before:
-            return  # It was refused.
+            assert self.workspace.messages.keys() & {"files", "paste"}, "Refused in silence."
+            return
         self.entries = {entry for entry in self.entries if not drops(entry)}
         if gone := {entry for entry in self.entries if not entry.is_in(self.state)}:
             assert may_replace, gone
@@ -104,9 +109,26 @@ class Visit(RuleBasedStateMachine):
         position %= len(self.state.draft.columns)
         return position, self.state.draft.columns[position]
 
-    @initialize(content=st.sampled_from((None, *CONTENTS)))
-    def start(self, content):
-        if content:
+    @initialize(
+        edits=st.sets(st.sampled_from(["table name", "name", "type", "setting"]), max_size=2),
+        content=st.sampled_from(CONTENTS),
+        goes_on=st.booleans(),
+    )
+    def try_the_sample_and_upload(self, edits, content, goes_on):
+        """A run is short, so it starts with something to lose."""
+        for edit in sorted(edits):
+            if edit == "table name":
+                self.edit_table("name")
+            elif edit == "setting":
+                self.change_a_setting("serialization.null.format", 0)
+            else:
+                self.edit_column(0, edit)
+        self.upload("a", content)
+        if goes_on and self.state.detection:
+            self.answer("dmy")
+            self.switch_the_view()
+            self.edit_column(2, "name")
+            self.change_a_setting("serialization.null.format", 1)
             self.upload("a", content)
 
     @rule(part=st.sampled_from(["name", "location"]))
@@ -143,7 +165,6 @@ class Visit(RuleBasedStateMachine):
         text = f"{as_list(self.state.draft.columns)}, {name} INT"
         self.do(self.workspace.paste_columns, text, adds=[Entry("column", "name", name)])
 
-    @rule()
     def paste_other_columns(self):
         name = f"c{next(self.numbers)}"
         adds = [Entry("column", "name", name)]
@@ -151,7 +172,7 @@ class Visit(RuleBasedStateMachine):
 
     @rule(key=st.sampled_from(list(SETTINGS)), choice=st.integers(0, 1))
     def change_a_setting(self, key, choice):
-        if key.startswith("skip.") or key in [p.key for p in declared(self.state.draft.serde)]:
+        if is_offered(key, self.state.draft):
             value = SETTINGS[key][choice]
             self.enter(Entry("setting", key, value), self.workspace.set_properties, {key: value})
 
@@ -193,16 +214,20 @@ class Visit(RuleBasedStateMachine):
         file = self.state.files[position]
         self.do(self.workspace.remove_file, file.name, drops=lambda e: e.value == file.content)
 
-    @rule()
     def import_a_table(self):
         table, column = f"t{next(self.numbers)}", f"c{next(self.numbers)}"
         adds = [Entry("table", "name", table), Entry("column", "name", column)]
         sql = f"CREATE EXTERNAL TABLE {table} ({column} INT)"
         self.do(self.workspace.import_ddl, sql, adds=adds, may_replace=True)
 
-    @rule(action=st.sampled_from(["sample", "new", "detect"]))
+    # These are one rule, so that edits can pile up between them.
+    @rule(action=st.sampled_from(["import", "paste", "sample", "new", "detect"]))
     def start_over(self, action):
-        if action == "sample":
+        if action == "import":
+            self.import_a_table()
+        elif action == "paste":
+            self.paste_other_columns()
+        elif action == "sample":
             self.do(self.workspace.open_sample, samples()["parts"], may_replace=True)
         elif action == "new":
             self.do(self.workspace.start_blank, may_replace=True)
@@ -243,7 +268,7 @@ class Visit(RuleBasedStateMachine):
 
 TestVisit = Visit.TestCase
 TestVisit.settings = settings(
-    max_examples=int(os.environ.get("VISITS", "25")),
+    max_examples=int(os.environ.get("VISITS", "50")),
     stateful_step_count=25,
     deadline=None,
     suppress_health_check=list(HealthCheck),
