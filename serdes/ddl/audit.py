@@ -77,7 +77,9 @@ class Audit:
             matched = self._matched()
             counts = [f"count(IF({matched}, NULL, 1)) AS unmatched"]
             for at, each in enumerate(scalars):
-                meant = self._meant(each, each.type or types[each.source], matched)
+                # OpenCSVSerde returns text, whatever the column's type.
+                landed = types[each.source] if self._serde.reads_types else Primitive.STRING
+                meant = self._meant(each, each.type or landed, matched)
                 counts.append(f"count(IF({meant}, 1, NULL)) AS c{at}")
             tests = [f"({self._has_a_value(self.twin)})"] if view and view.drops_empty_rows else []
             where = " AND ".join([*tests, *conditions])

@@ -4,7 +4,7 @@ import pytest
 
 import serdes
 from serdes import File
-from tests.helpers import design
+from tests.helpers import OPEN_CSV, design
 from tests.oracle.generated import run_jobs
 
 pytestmark = [pytest.mark.hive, pytest.mark.filterwarnings("ignore::serdes.ReadWarning")]
@@ -30,6 +30,11 @@ def test_a_conversion_decodes_the_text_and_skips_the_header(hive, to):
 def test_a_job_with_default_settings_garbles_that_text_and_has_a_finding(hive):
     files = [File("f", "Café\n".encode("latin-1"))]
     assert run_jobs.judge_vectorized(hive, design("a STRING", LATIN_1), files)[0] == run_jobs.FOUND
+
+
+def test_the_audit_takes_an_empty_field_under_open_csv_for_text(hive):
+    table = design("a INT, b INT", {}, serde=OPEN_CSV, location="/data/t")
+    assert run_jobs.judge_audit(hive, table, [File("f", b"1,\n")]) == (run_jobs.COUNTED, "")
 
 
 def test_a_conversion_reads_the_subfolders_of_partitions(hive):
