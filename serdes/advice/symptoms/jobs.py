@@ -10,9 +10,10 @@ from serdes.advice.trial import Symptom, Trial
 from serdes.ddl.targets.hive import NOT_VECTORIZED
 from serdes.formats.lazy_simple import NULL_FORMAT, TAKES_REST
 from serdes.formats.openx.serde import OpenXJsonSerDe
-from serdes.model.cause import Cause
+from serdes.formats.stored.conversions import is_text
+from serdes.model.cause import FIRST_PROBLEM
 from serdes.model.table import LAZY_SIMPLE, TEXTFILE, Table
-from serdes.model.types import INTEGER_BITS, Primitive, ScalarType
+from serdes.model.types import INTEGER_BITS, ArrayType, Primitive, ScalarType
 from serdes.model.view import FromEpoch
 from serdes.storage.codecs import codec_of
 from serdes.storage.lines import RECORD_DELIMITER
@@ -87,6 +88,9 @@ def _all_match(cells: Cells, pattern: str) -> bool:
 
 
 def _has_gaps(cells: Cells) -> bool:
-    is_plain = np.isin(cells.causes, (Cause.NONE, Cause.NULL_MARKER)) | mask(cells.raw.is_null())
-    is_empty = matches(cells.raw, "")
-    return bool((~is_plain | is_empty).any()) or any(map(_has_gaps, cells.parts))
+    """Whether a nested value has an empty or bad item. An empty array of text gains an item."""
+    is_bad = (cells.causes >= FIRST_PROBLEM) & mask(cells.raw.is_valid())
+    holds_text = isinstance(cells.type, ArrayType) and is_text(cells.type.element)
+    may_be_empty = [*cells.parts, cells] if holds_text else cells.parts
+    has_empty = any(matches(each.raw, "").any() for each in may_be_empty)
+    return bool(is_bad.any()) or has_empty or any(map(_has_gaps, cells.parts))

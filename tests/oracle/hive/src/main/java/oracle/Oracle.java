@@ -157,7 +157,9 @@ public final class Oracle {
     }
     if (sql.startsWith("SET ")) {
       String[] setting = sql.substring("SET ".length()).split("=", 2);
-      replacedSettings.putIfAbsent(setting[0], conf.get(setting[0]));
+      if (!replacedSettings.containsKey(setting[0])) {
+        replacedSettings.put(setting[0], conf.get(setting[0]));
+      }
       // Refuses a name that Hive does not know, as a session does.
       SetProcessor.setVariable(setting[0], setting[1]);
       return;
@@ -171,7 +173,14 @@ public final class Oracle {
   }
 
   private void restoreSettings() {
-    replacedSettings.forEach(conf::set);
+    replacedSettings.forEach(
+        (key, value) -> {
+          if (value == null) {
+            conf.unset(key);
+          } else {
+            conf.set(key, value);
+          }
+        });
     replacedSettings.clear();
   }
 
