@@ -11,11 +11,12 @@ from dataclasses import replace
 from serdes.ddl.view import HiveSql
 from serdes.formats import SERDES, lazy_simple
 from serdes.formats.java_regex import KEY
+from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.formats.openx.settings import IGNORE_MALFORMED
 from serdes.formats.proposed import CommonFormatLogSerDe
 from serdes.formats.stored.conversions import is_text
 from serdes.model.table import SEQUENCEFILE, TEXTFILE, Column, Design, Table
-from serdes.model.types import HiveType, Primitive, ScalarType
+from serdes.model.types import DecimalType, HiveType, Primitive, ScalarType
 from serdes.model.view import NullIf, Trim, ViewColumn
 
 _MATCHED = "line_matched"
@@ -68,7 +69,8 @@ class Audit:
         types = {column.name: column.type for column in self._table.columns}
         shown = view.columns if view else [ViewColumn(name, name) for name in types]
         scalars = [column for column in shown if isinstance(types[column.source], ScalarType)]
-        counts = [f"count({sql.name(each.name)}) AS c{at}" for at, each in enumerate(scalars)]
+        values = (self._value(each.name, types[each.source]) for each in scalars)
+        counts = [f"count({value}) AS c{at}" for at, value in enumerate(values)]
         sources = [
             _subquery(["count(*) AS n", *counts], sql.table((view or self._table).name), "t")
         ]
@@ -93,6 +95,11 @@ class Audit:
         return (
             "SELECT\n  " + ",\n  ".join(results) + "\nFROM " + "\nCROSS JOIN ".join(sources) + ";\n"
         )
+
+    def _value(self, name: str, type_: HiveType) -> str:
+        """OpenX finds that a decimal is too large, and so NULL, only when its value is used."""
+        is_late = self._serde is OpenXJsonSerDe and isinstance(type_, DecimalType)
+        return f"CAST({self._sql.name(name)} AS DOUBLE)" if is_late else self._sql.name(name)
 
     def _matched(self) -> str:
         names = [_MATCHED] if self._has_regex else []

@@ -4,7 +4,7 @@ import pytest
 
 import serdes
 from serdes import File
-from tests.helpers import OPEN_CSV, design
+from tests.helpers import OPEN_CSV, OPENX, design
 from tests.oracle.generated import run_jobs
 
 pytestmark = [pytest.mark.hive, pytest.mark.filterwarnings("ignore::serdes.ReadWarning")]
@@ -32,9 +32,12 @@ def test_a_job_with_default_settings_garbles_that_text_and_has_a_finding(hive):
     assert run_jobs.judge_vectorized(hive, design("a STRING", LATIN_1), files)[0] == run_jobs.FOUND
 
 
-def test_the_audit_takes_an_empty_field_under_open_csv_for_text(hive):
-    table = design("a INT, b INT", {}, serde=OPEN_CSV, location="/data/t")
-    assert run_jobs.judge_audit(hive, table, [File("f", b"1,\n")]) == (run_jobs.COUNTED, "")
+@pytest.mark.parametrize(
+    ("serde", "line"), [(OPEN_CSV, b"1,"), (OPENX, b'{"a": 1, "b": 999}')], ids=["empty", "large"]
+)
+def test_the_audit_counts_what_the_serde_returns_for_a_decimal(hive, serde, line):
+    table = design("a INT, b DECIMAL(3,1)", {}, serde=serde, location="/data/t")
+    assert run_jobs.judge_audit(hive, table, [File("f", line)]) == (run_jobs.COUNTED, "")
 
 
 def test_a_conversion_reads_the_subfolders_of_partitions(hive):
