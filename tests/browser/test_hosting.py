@@ -80,6 +80,29 @@ def test_visitors_see_only_their_own_and_leave_nothing_behind(tmp_path):
             time.sleep(0.5)
 
 
+def test_uploads_outlive_the_session_that_a_reload_ended(open_app, tmp_path):
+    from benchmarks.visitor import Visitor
+
+    command = [sys.executable, "-m", "serdes"]
+    with server_process(command, tmp_path, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="9") as (
+        url,
+        _,
+    ):
+        app, later = open_app(url), Visitor(url)
+        app.upload({"a.txt": b"1|kept\n"})
+        later.upload("b.txt", b"2|gone\n")
+        app.reload()
+        # Once this visitor's file is deleted, the session before the reload has expired too.
+        later.leave()
+        deadline = time.monotonic() + 60
+        while len(left := list(tmp_path.glob("serde-playground-*/*"))) > 1:
+            assert time.monotonic() < deadline, "The upload outlives its visitor."
+            time.sleep(0.5)
+        assert [path.read_bytes() for path in left] == [b"1|kept\n"]
+        app.type("Type of column 1", "DOUBLE")
+        app.expect_rows([["1", "1.0", "kept"]])
+
+
 def test_an_endless_regex_ends_in_an_error_for_its_own_visitor_alone(address):
     from benchmarks.visitor import Visitor
 

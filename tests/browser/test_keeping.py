@@ -232,7 +232,9 @@ def test_the_first_edit_after_a_server_restart_is_kept(open_app, tmp_path, expec
         app.click("Import")
         app.box("CREATE TABLE statement").fill("CREATE TABLE half (")
         app.page.get_by_role("heading", name="DDL").click()
-        expect(app.page).to_have_url(re.compile("design="))
+        # A browser whose page was still being drawn asks for it again by itself.
+        expect(app.page.locator(".finding").first).to_be_visible()
+        app.settle()
     expect(app.box("LOCATION")).to_be_disabled()
     with server_process(command, tmp_path, port=int(url.rstrip("/").rpartition(":")[2])):
         expect(app.box("LOCATION")).to_be_enabled(timeout=60_000)

@@ -119,14 +119,13 @@ def test_an_older_tab_does_not_erase_what_another_finished(open_app, address, ex
     newer.choose("Field delimiter", "|")
     expect(newer.page.get_by_text("Lessons: 1 of 12 done")).to_be_visible()
     start(older, "It refuses")
-    newer.reload()
-    expect(newer.page.get_by_text("Lessons: 1 of 12 done")).to_be_visible()
+    third = open_app(f"{address}workshop?lesson=headers", beside=older)
+    expect(third.page.get_by_text("Lessons: 1 of 12 done")).to_be_visible()
 
-    newer.page.get_by_role("radio", name="Read and predict").click()
-    newer.click("Start the workshop again")
-    newer.click("Forget my progress")
-    newer.reload()
-    expect(newer.page.get_by_text("Lessons: 0 of 12 done")).to_be_visible()
+    third.click("Start the workshop again")
+    third.click("Forget my progress")
+    third.reload()
+    expect(third.page.get_by_text("Lessons: 0 of 12 done")).to_be_visible()
 
 
 def test_a_version_1_cookie_opens_whole_and_survives_being_saved_again(open_app, address, expect):

@@ -97,6 +97,9 @@ class Visit(RuleBasedStateMachine):
             self.workspace.undo()
             assert self.state is before
             action(*arguments)
+        if may_replace and self.state.draft.wants_view is None:
+            # The switch was set for another table, even if this one happens to agree with it.
+            gone |= {entry for entry in self.entries if entry.kind == "view"}
         self.entries = self.entries - gone | set(adds)
 
     def enter(self, entry, action, *arguments):
