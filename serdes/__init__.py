@@ -4,6 +4,7 @@ The names exported here and by `serdes.plugin` are the public API. The other mod
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from serdes.advice.comparison import Comparison, compare_formats
 from serdes.advice.detection import detect_columns, propose
@@ -24,6 +25,7 @@ from serdes.ddl.script import Script, parse_ddl, parse_script
 from serdes.ddl.targets import TARGETS
 from serdes.formats import SERDES
 from serdes.formats.java_project import java_project
+from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import Cause, Group
 from serdes.model.errors import DesignError, InputError, PreviewError, SerdesError, SqlError
 from serdes.model.finding import Finding, Fix
@@ -72,6 +74,7 @@ __all__ = [
     "Journey",
     "Kit",
     "Lesson",
+    "LineKind",
     "LossError",
     "Preview",
     "PreviewError",
@@ -88,6 +91,7 @@ __all__ = [
     "Script",
     "Section",
     "SerdesError",
+    "SkippedLine",
     "SqlError",
     "Table",
     "View",
@@ -150,7 +154,9 @@ def check(
     `on_progress` gets the report so far after each batch, and can stop the check by raising.
     """
     files = list_files(sources)
-    return checked(files, design or propose(files).design, on_progress)[0]
+    proposal = Proposal(design) if design else propose(files)
+    report = checked(files, proposal.design, on_progress)[0]
+    return replace(report, lines_in_doubt=proposal.lines_in_doubt)
 
 
 def detect(
@@ -159,7 +165,16 @@ def detect(
     encoding: str | None = None,
     date_order: str | None = None,
     decimal_mark: str | None = None,
+    header_lines: int | str | None = None,
+    footer_lines: int | str | None = None,
 ) -> Design:
     """The design that `propose` gives. Raises InputError for files that no design can read."""
-    proposal = propose(sources, encoding=encoding, date_order=date_order, decimal_mark=decimal_mark)
+    proposal = propose(
+        sources,
+        encoding=encoding,
+        date_order=date_order,
+        decimal_mark=decimal_mark,
+        header_lines=header_lines,
+        footer_lines=footer_lines,
+    )
     return proposal.readable_design(list_files(sources)[0].name)

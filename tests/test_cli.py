@@ -76,10 +76,10 @@ def test_check(run):
     }
 
 
-def test_a_cut_off_gzip_is_read_as_far_as_it_goes_but_fails_the_check(run, tmp_path):
+def test_a_cut_off_gzip_is_read_as_far_as_it_goes_and_exits_1(run, tmp_path):
     (tmp_path / "cut.gz").write_bytes(gzip.compress(b"1|2.5\n2|3.0\n")[:-4])
     status, out, err = run("read cut.gz --table t.sql --format jsonl")
-    assert (status, out.count("\n")) == (0, 2)
+    assert (status, out.count("\n")) == (1, 2)
     assert "cut off after line 2" in err
     assert run("check cut.gz --table t.sql")[0] == 1
 
@@ -122,8 +122,10 @@ def test_convert_writes_the_file_and_prints_ddl_that_reads_it(run, tmp_path):
 def test_convert_loses_nothing_without_the_flag(run, tmp_path):
     status, out, err = run("convert dirty.txt --table t.sql --to-table t.sql -o out")
     assert (status, out, (tmp_path / "out").exists()) == (1, "", False)
+    assert "NULL: unparsable (1 of 2 rows, first at dirty.txt, line 2)" in err
+    status, _, err = run("convert dirty.txt --table t.sql --to-table t.sql -o out --allow-loss")
+    assert status == 0
     assert "1 value of total: on reading, unparsable (at dirty.txt, line 2: " in err
-    assert run("convert dirty.txt --table t.sql --to-table t.sql -o out --allow-loss")[0] == 0
     assert (tmp_path / "out").read_text() == "1|2.6\n2|\\N\n"
 
 

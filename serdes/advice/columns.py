@@ -6,9 +6,9 @@ from dataclasses import replace
 import pyarrow as pa
 
 from serdes.advice import edits
-from serdes.advice.fields import field_counts, fields, named, rows_of, usual_width
+from serdes.advice.fields import named
 from serdes.advice.fitting import Answers, Fit, Texts, settled
-from serdes.advice.margins import TOP_LINES, find_header
+from serdes.advice.margins import Skipping
 from serdes.advice.nesting import nesting_of
 from serdes.advice.proposal import Proposal, Question
 from serdes.advice.sample import Sample
@@ -19,11 +19,13 @@ from serdes.formats.regex_serde import RegexSerDe
 from serdes.model.table import Design, Table
 from serdes.model.types import INTEGER_BITS, HiveType, Primitive
 from serdes.pipeline.display import quoted
+from serdes.pipeline.fields import as_strings, field_counts, fields, rows_of, usual_width
+from serdes.pipeline.margins import EMPTY_LINE, Margins
+from serdes.pipeline.misreads import repeated_header
 from serdes.storage.lines import Framing
 from serdes.values.arrays import mask, matches
 
 _SAMPLE_CELLS = 1_000_000
-_EMPTY_LINE = r"""[ \t,;|"'\x01]*"""
 _QUESTIONS = {
     "date_order": (
         "Is the day or the month first in {}?",
@@ -41,14 +43,19 @@ class Cut:
     """A sample's rows, cut into columns of text under a table's settings.
 
     `keeps` is what stays of the table's own columns: nothing, their "names", or also their "types".
+    Without `skipping`, the table's own counts tell which lines are rows.
     """
 
-    def __init__(self, sample: Sample, table: Table, keeps: str = "") -> None:
+    def __init__(
+        self, sample: Sample, table: Table, keeps: str = "", skipping: Skipping | None = None
+    ) -> None:
         framing, self.table = Framing.of(table), table
         self.serde = SERDES[table.serde]
         body = sample.body(framing) & ~sample.maybe_cut
+        if skipping and skipping.not_rows is not None:
+            body &= ~skipping.not_rows
         records = sample.data.filter(body)
-        blank = matches(records, _EMPTY_LINE)
+        blank = matches(records, EMPTY_LINE)
         self.has_empty_rows, records = bool(blank.any()), records.filter(~blank)
         if issubclass(self.serde, KeyedSerDe):
             self.columns, texts = keyed_fields(table, records)
@@ -59,7 +66,9 @@ class Cut:
         if self.known and not self.serde.by_name:
             texts = _texts_of(replace(table, columns=self.columns), records)
         elif not self.known:
-            titles, texts = _cut(sample, table, framing, records)
+            width = usual_width(table, records)
+            names = skipping.names if skipping else _line_of_names(sample, table, width)
+            titles, texts = _cut(table, names, records, width)
             self.columns = table.columns if keeps else named(titles)
         probe = replace(table, columns=self.columns)
         self.reads_types = self.serde.reads_types and takes(probe, Primitive.INT)
@@ -77,19 +86,32 @@ def _texts_of(table: Table, records: pa.BinaryArray) -> list[pa.BinaryArray]:
     return texts
 
 
+def _line_of_names(sample: Sample, table: Table, width: int) -> bytes | None:
+    """Of the lines that the table skips: the one that looks like names, or else the last."""
+    count = Framing.of(table).header
+    if not count or not (sample.line == count).any():
+        return None
+    lines = sample.of_file(int(sample.file[0]))
+    top = Margins(Design(as_strings(table, width)), known=()).top(lines)
+    if top.names_line <= count and top.names:
+        count = top.names_line
+    elif len(top.header.kinds) == count and not top.names:
+        return None  # The skipped lines are titles.
+    return next(iter(lines.data.filter(lines.lines == count).to_pylist()), None)
+
+
 def _cut(
-    sample: Sample, table: Table, framing: Framing, records: pa.BinaryArray
+    table: Table, names: bytes | None, records: pa.BinaryArray, width: int
 ) -> tuple[list[str], list[pa.BinaryArray]]:
-    top = sample.data.filter((sample.file == 0) & (sample.line <= TOP_LINES + framing.header))
-    width, titles = usual_width(table, records), []
-    if 0 < framing.header <= len(top):
-        found = find_header(rows_of(table, top, width), width)
-        at = found.names if found.lines == framing.header else framing.header - 1
-        if at is not None:
-            width = max(width, *field_counts(table, top[at : at + 1]))
-            titles = rows_of(table, top[at : at + 1], width)[0]
+    titles = []
+    if names is not None:
+        width = max(width, *field_counts(table, pa.array([names])))
+        titles = rows_of(table, pa.array([names]), width)[0]
     titles += [""] * (width - len(titles))
     columns = fields(table, records[: _SAMPLE_CELLS // width], width)
+    # A header that comes again gets a finding, and says nothing about the types.
+    if (again := repeated_header(titles, columns)).any():
+        columns = [column.filter(~again) for column in columns]
     if width > 1 and not issubclass(SERDES[table.serde], RegexSerDe):
         # A line with no delimiter, such as a remark, is no evidence of the first column's type.
         columns[0] = columns[0].filter(
@@ -164,6 +186,8 @@ def _needs_view(cut: Cut, type_: HiveType, fit: Fit) -> bool:
 def _why_text(cut: Cut, fits: list[Fit]) -> Iterator[str]:
     """Names the value that keeps a column of numbers or dates from its type."""
     spoilt = []
+    if merged := [f"{texts.name} ({texts.merged})" for texts in cut.texts if texts.merged]:
+        yield why_not_numbers(merged)
     for texts, fit in zip(cut.texts, fits, strict=True):
         if fit.type is Primitive.STRING and not fit.doubt and not cut.known:
             plain = matches(texts.values, r"-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d-\d\d[ \d:.]*")
@@ -171,6 +195,12 @@ def _why_text(cut: Cut, fits: list[Fit]) -> Iterator[str]:
                 spoilt.append(f"{texts.name} ({quoted(texts.values.filter(~plain)[0].as_py())})")
     if spoilt:
         yield f"A type would lose some values, so these stay STRING: {_listed(spoilt)}."
+
+
+def why_not_numbers(columns: list[str]) -> str:
+    return (
+        f"As numbers, different texts would become equal, so these stay STRING: {_listed(columns)}."
+    )
 
 
 def _why_a_view(cut: Cut, needy: dict[str, Fit]) -> Iterator[str]:
@@ -201,7 +231,9 @@ def _questions(cut: Cut, fits: list[Fit]) -> Iterator[Question]:
         ]
         if doubted:
             where = _listed([f'{texts.name} ("{texts.some[-1]}")' for texts in doubted])
-            yield Question(key, text.format(where), options)
+            is_typed = any(fit.doubt == key and fit.type is not Primitive.STRING for fit in fits)
+            assumed = " A point is assumed." if is_typed else " Until you answer, they stay text."
+            yield Question(key, text.format(where) + (assumed if options else ""), options)
 
 
 def _listed(items: list[str]) -> str:

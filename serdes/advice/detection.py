@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from serdes.advice.columns import Cut, null_markers, typed
+from serdes.advice import edits
+from serdes.advice.columns import Cut, null_markers, typed, why_not_numbers
+from serdes.advice.distinct_values import Spellings
 from serdes.advice.edits import with_properties
 from serdes.advice.fields import identifier
 from serdes.advice.fitting import Answers
@@ -19,8 +21,10 @@ from serdes.advice.rewrites import file_rewrite, quote_rewrite, rewritten
 from serdes.advice.sample import SAMPLE_BYTES, FarLines, Sample, take_sample
 from serdes.advice.stored_design import propose_stored, shared_container
 from serdes.formats import SERDES, lazy_simple
+from serdes.formats.keyed import JsonLinesSerDe
 from serdes.formats.open_csv import OpenCSVSerde
 from serdes.model.errors import InputError
+from serdes.model.finding import Rewrite
 from serdes.model.partitions import folder_values
 from serdes.model.table import SEQUENCEFILE, TEXTFILE, Column, Design, Table
 from serdes.model.types import INTEGER_BITS, DecimalType, Primitive
@@ -29,6 +33,7 @@ from serdes.pipeline.scan import Scan
 from serdes.storage.content import content_problem
 from serdes.storage.files import File, Sources, list_files
 from serdes.storage.lines import FOOTER, HEADER, Framing
+from serdes.storage.rejoining import count_objects
 from serdes.values.arrays import matches
 from serdes.values.encoding import ENCODING, codec_for
 from serdes.values.time_formats import formatted_timestamp_rule
@@ -44,12 +49,15 @@ def propose(
     encoding: str | None = None,
     date_order: str | None = None,
     decimal_mark: str | None = None,
+    header_lines: int | str | None = None,
+    footer_lines: int | str | None = None,
     whole: bool = True,
     sample_bytes: int = SAMPLE_BYTES,
 ) -> Proposal:
     """A design that loses nothing, with the reasons for it and what the data leaves open.
 
     With `like`, that design's SerDe and settings are kept, and only columns and a view are found.
+    `header_lines` and `footer_lines` answer the questions on how many lines to skip.
     Unless `whole`, only the first `sample_bytes` of text are looked at.
     """
     files = list_files(sources)
@@ -59,7 +67,10 @@ def propose(
         )
     # Jobs leave empty part files, which say nothing about the table.
     files = [file for file in files if file.size] or files
-    answers = _answers(date_order=date_order, decimal_mark=decimal_mark)
+    answers = {
+        **_answers(date_order=date_order, decimal_mark=decimal_mark),
+        **_counts(header_lines=header_lines, footer_lines=footer_lines),
+    }
     if like:
         return _propose(files, like.table, answers, is_given=True, whole=whole, size=sample_bytes)
     blank = _blank_table(_table_name(files), encoding)
@@ -78,7 +89,8 @@ def _propose(
     """With `is_given`, the SerDe and settings of `blank` are kept."""
     if blank.stored_as not in (TEXTFILE, SEQUENCEFILE):
         return propose_stored(files, blank, keeps_serde=is_given)
-    rewrite = None if is_given or blank.stored_as != TEXTFILE else file_rewrite(files[0], blank)
+    is_as_stored = not is_given and blank.stored_as == TEXTFILE and not files[0].rewrite
+    rewrite = file_rewrite(files[0], blank) if is_as_stored else None
     if rewrite and rewrite.encoding:
         blank = with_properties(blank, {ENCODING.key: None})
     files = rewritten(files, rewrite)
@@ -92,15 +104,34 @@ def _propose(
         return _from_scratch(sample, blank, answers)
 
     sample, far = take_sample(files, delimiter, size=size), FarLines()
-    proposal = proposed(sample)
+    proposal, merged = proposed(sample), {}
     for _ in range(_MOST_PASSES if whole and sample.partial else 0):
-        scan = _set_misfits_aside(rewritten(files, proposal.rewrite), proposal.design, far)
-        last, proposal = proposal, proposed(take_sample(files, delimiter, far.records, scan, size))
+        scan, spellings = _set_misfits_aside(files, proposal.design, far)
+        sample = take_sample(files, delimiter, far.records, scan, size)
+        last, proposal = proposal, proposed(sample)
         if proposal.design == last.design:
+            # JSON's numbers are numbers, however they are spelt.
+            is_json = issubclass(SERDES[last.design.table.serde], JsonLinesSerDe)
+            merged = {} if is_json else dict(spellings.merged(files, last.design))
             break
-    if proposal.rewrite and rewrite:
-        rewrite = replace(proposal.rewrite, encoding=rewrite.encoding)
-    return replace(proposal, rewrite=rewrite or proposal.rewrite)
+    may_join = not is_given and blank.stored_as == TEXTFILE
+    if may_join and (how := _needed_rewrite(sample, proposal.design.table)):
+        joined = rewritten(files, how)
+        again = _propose(joined, blank, answers, is_given=False, whole=whole, size=size)
+        # Quotes that do not enclose whole fields, as in 5" nails, join nothing.
+        if how.joins != "quotes" or again.design.table.serde == OpenCSVSerde.class_name:
+            return replace(again, rewrite=joined[0].rewrite)
+    return replace(_with_text(proposal, merged), rewrite=rewrite)
+
+
+def _with_text(proposal: Proposal, merged: dict[str, str]) -> Proposal:
+    """`merged` has two texts for each column that cannot be a number."""
+    design = proposal.design
+    for name in merged:
+        design = edits.retyped(design, name, Primitive.STRING)
+    examples = [f"{name} ({texts})" for name, texts in merged.items()]
+    reasons = [why_not_numbers(examples)] if merged else []
+    return replace(proposal, design=design, reasons=(*proposal.reasons, *reasons))
 
 
 def detect_columns(sources: Sources, design: Design) -> tuple[Column, ...]:
@@ -122,6 +153,13 @@ def _answers(**given: str | None) -> Answers:
     return {key: answer for key, answer in given.items() if answer}
 
 
+def _counts(**given: int | str | None) -> Answers:
+    for key, count in given.items():
+        if count is not None and not re.fullmatch(r"\d{1,9}", str(count), re.ASCII):
+            raise InputError(f"{key} must be a whole number of 0 or more.")
+    return {key: str(count) for key, count in given.items() if count is not None}
+
+
 def _table_name(files: list[File]) -> str:
     """That of the table's folder, or else of its first file."""
     outer, *inner = files[0].name.split("/")
@@ -135,22 +173,27 @@ def _blank_table(name: str, encoding: str | None) -> Table:
 
 
 def _from_scratch(sample: Sample, blank: Table, answers: Answers) -> Proposal:
-    layout = find_layout(sample, blank)
+    layout = find_layout(sample, blank, answers)
     if blank.stored_as == SEQUENCEFILE:
         layout = _in_a_sequence_file(layout)
-    rewrite = quote_rewrite(sample, layout.table) if blank.stored_as == TEXTFILE else None
-    if rewrite:
-        sample = take_sample(rewritten(sample.files, rewrite))
-        layout = find_layout(sample, blank)
-        if layout.table.serde != OpenCSVSerde.class_name:
-            rewrite = None
-    cut, reasons = Cut(sample, layout.table, layout.keeps), list(layout.reasons)
+    cut, reasons = Cut(sample, layout.table, layout.keeps, layout.skipping), list(layout.reasons)
     if settings := list(_settings_for_values(cut)):
         changes = {key: value for some, _ in settings for key, value in some.items()}
-        cut = Cut(sample, with_properties(cut.table, changes), layout.keeps)
+        cut = Cut(sample, with_properties(cut.table, changes), layout.keeps, layout.skipping)
         reasons += [reason for _, reason in settings]
     proposal = _without_view_for_iso_times(cut, typed(cut, answers))
-    return replace(proposal, reasons=(*reasons, *proposal.reasons), rewrite=rewrite)
+    questions = (*(layout.skipping.questions if layout.skipping else ()), *proposal.questions)
+    return Proposal(proposal.design, (*reasons, *proposal.reasons), questions)
+
+
+def _needed_rewrite(sample: Sample, table: Table) -> Rewrite | None:
+    """For line ends inside quoted fields, and for several JSON objects on a line."""
+    if any(file.rewrite and file.rewrite.joins for file in sample.files):
+        return None
+    if SERDES[table.serde].by_name:
+        lines = sample.data.filter(matches(sample.data, r"\s*\{.*\}[\s,]*\{.*")).to_pylist()
+        return Rewrite(joins="objects") if any(count_objects(line) > 1 for line in lines) else None
+    return quote_rewrite(sample, table)
 
 
 def _in_a_sequence_file(layout: Layout) -> Layout:
@@ -216,11 +259,13 @@ def _without_view_for_iso_times(cut: Cut, proposal: Proposal) -> Proposal:
     return Proposal(Design(replace(table, columns=columns)), (reason,), proposal.questions)
 
 
-def _set_misfits_aside(files: list[File], design: Design, far: FarLines) -> Scan:
+def _set_misfits_aside(files: list[File], design: Design, far: FarLines) -> tuple[Scan, Spellings]:
     """Reads the whole files, for the lines that the design does not fit."""
     scan = Scan(files, design)
+    spellings = Spellings(scan.names)
     for batch in scan.batches():
         far(batch)
+        spellings.add(batch)
         for cells in batch.rows.columns:
             if cells.type in INTEGER_BITS or isinstance(cells.type, DecimalType):
                 # A number type would lose this zero or sign without a cause.
@@ -228,4 +273,4 @@ def _set_misfits_aside(files: list[File], design: Design, far: FarLines) -> Scan
             else:
                 misfits = matches(cells.raw, r'".*') & (not SERDES[design.table.serde].by_name)
             far.add(batch.records, misfits & (np.cumsum(misfits) < 3))
-    return scan
+    return scan, spellings

@@ -38,8 +38,9 @@ def diagnose(
     explained = np.zeros(len(sample), np.bool_)
     for diagnoser in DIAGNOSERS:
         for symptom in diagnoser(trial):
-            lines = symptom.lines & ~explained
-            if not lines.any() and symptom.kind != "needs_jar":
+            examples = symptom.lines & ~explained
+            lines = examples & symptom.harms
+            if symptom.harms and not lines.any():
                 continue
             if (count := count + 1) > _MOST_FINDINGS:
                 return
@@ -58,7 +59,7 @@ def diagnose(
                 partial=sample.partial,
                 column=symptom.column,
                 examples=tuple(
-                    _example(sample, at) for at in np.flatnonzero(lines)[:_EXAMPLES].tolist()
+                    _example(sample, at) for at in np.flatnonzero(examples)[:_EXAMPLES].tolist()
                 ),
                 fixes=tuple(fixes),
             )

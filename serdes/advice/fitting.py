@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from serdes.advice.distinct_values import has_fraction, merged_texts
 from serdes.advice.readings import (
     Reading,
     flag_readings,
     has_short_year,
     is_grouped_well,
-    is_null_word,
     number_readings,
     time_readings,
 )
@@ -25,8 +25,9 @@ from serdes.values.arrays import mask, matches
 from serdes.values.encoding import decode
 from serdes.values.rule import Cells
 from serdes.values.steps import through_steps
+from serdes.values.words import is_null_word, names_a_code, names_a_quantity, names_a_version
 
-# The answers to "date_order" and "decimal_mark", as far as they are known.
+# The answers to questions such as "date_order", as far as they are known.
 Answers = Mapping[str, str]
 
 _SOME = 60
@@ -49,6 +50,8 @@ class Texts:
 
     def __init__(self, column: pa.BinaryArray, name: str = "") -> None:
         self.name = name
+        # Two of the texts, if a number type would merge them. `lossless` finds that out.
+        self.merged = ""
         written = pc.unique(column.drop_null())
         trimmed = pc.ascii_trim(written.view(pa.string()), " ").view(pa.binary())
         self.padded_share = int(mask(pc.not_equal(written, trimmed)).sum()) / max(len(written), 1)
@@ -61,12 +64,13 @@ class Texts:
 
     @cached_property
     def some(self) -> list[str]:
-        """Values from all over the column, and the longest, to take spellings from."""
+        """Values from all over the column, the shortest and the longest, to take spellings from."""
         if not len(self.values):
             return []
-        longest = self.values[int(np.argmax(pc.binary_length(self.values).to_numpy()))].as_py()
+        lengths = pc.binary_length(self.values).to_numpy()
         spread = self.values[:: max(len(self.values) // _SOME, 1)].to_pylist()
-        return [decode(value) for value in (*spread, longest)]
+        ends = self.values.take([lengths.argmin(), lengths.argmax()]).to_pylist()
+        return [decode(value) for value in (*spread, *ends)]
 
     @cached_property
     def lossless(self) -> list[Reading]:
@@ -85,7 +89,27 @@ class Texts:
             return found
         native = self._native
         numbers = [r for each in number_readings(self._marked) if (r := self._as_number(each))]
-        return numbers or [Reading((), native)] * (native is not Primitive.STRING)
+        found = numbers or [Reading((), native)] * (native is not Primitive.STRING)
+        return found if all(map(self._keeps_texts_apart, found)) else []
+
+    def _keeps_texts_apart(self, reading: Reading) -> bool:
+        """As numbers, the releases 3.1 and 3.10 are the same, and 3.9 comes after them."""
+        if not reading.type or not has_fraction(reading.type):
+            return True
+        values = self._through(self.values, reading.steps, reading.type).values
+        self.merged = self.merged or merged_texts(self.values, values)
+        is_code = names_a_version(self.name) or (names_a_code(self.name) and self.name != "number")
+        return not self.merged and not is_code and not self._are_like_versions
+
+    @property
+    def _are_like_versions(self) -> bool:
+        """As 2.9 and 2.10. A program that writes 2.10 for an amount would also write 2.90."""
+        return bool(
+            not names_a_quantity(self.name)
+            and matches(self.values, r"\d\d?\.(0|[1-9]\d?)").all()
+            and matches(self.values, r".*\.\d0").any()
+            and matches(self.values, r".*\.\d").any()
+        )
 
     @cached_property
     def _native(self) -> ScalarType:

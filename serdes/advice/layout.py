@@ -1,7 +1,6 @@
 """Chooses the simplest SerDe that cuts a sample's lines right, and says why."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +9,10 @@ import pyarrow.compute as pc
 
 from serdes.advice import logs
 from serdes.advice.edits import with_properties
-from serdes.advice.fields import identifier, named, rows_of, usual_width
-from serdes.advice.margins import TOP_LINES, Header, find_footer, find_header
+from serdes.advice.fields import identifier, named
+from serdes.advice.fitting import Answers
+from serdes.advice.margins import Skipping, find_skipping
+from serdes.advice.proposal import FOOTER_LINES, HEADER_LINES
 from serdes.advice.sample import Sample
 from serdes.advice.sniffing import Dialect, sniff
 from serdes.formats import lazy_simple, open_csv
@@ -24,7 +25,7 @@ from serdes.formats.openx import settings as openx
 from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.formats.regex_serde import RegexSerDe
 from serdes.model.errors import DesignError
-from serdes.model.table import Column, Table
+from serdes.model.table import SEQUENCEFILE, Column, Table
 from serdes.model.types import Primitive
 from serdes.pipeline.display import quoted
 from serdes.storage.lines import FOOTER, HEADER
@@ -32,7 +33,6 @@ from serdes.values.arrays import Mask, mask, matches
 from serdes.values.encoding import ENCODING, codec_for, decode, transcode
 
 _LINES_FOR_SHAPE = 300
-_TAIL_LINES = 40
 _JSON_OBJECT = r'\s*\{\s*("[^"]*"\s*:.*)?\}\s*,?\s*'
 _NAMES = {
     ",": "commas",
@@ -51,6 +51,7 @@ class Layout:
     table: Table
     reasons: tuple[str, ...]
     keeps: str = ""
+    skipping: Skipping | None = None
 
 
 def in_utf8(sample: Sample, table: Table) -> pa.BinaryArray:
@@ -64,21 +65,33 @@ def are_json_lines(lines: pa.BinaryArray) -> bool:
     return bool(2 * matches(lines, _JSON_OBJECT).sum() >= max(filled.sum(), 1))
 
 
-def find_layout(sample: Sample, blank: Table) -> Layout:
+def find_layout(sample: Sample, blank: Table, answers: Answers) -> Layout:
     """`blank` has the name and the encoding."""
     lines = in_utf8(sample, blank)
     if are_json_lines(lines):
-        return _json(blank, lines)
+        return _json(_with_counts(blank, 0, 0, answers), lines)
     dialect = sniff_lines(lines)
     events = lines.filter(~matches(lines, r"\s*(#.*)?"))
     layout = _log(blank, events, dialect)
     if layout:
-        comments = int(np.argmin(matches(lines[:TOP_LINES], r"#.*")))
-        table = with_properties(layout.table, {HEADER.key: str(comments) if comments else None})
-        return replace(layout, table=table)
+        is_event = ~matches(lines, r"#.*")
+        firsts = (sample.line[is_event & (sample.file == at)][:1] for at in set(sample.file))
+        comments = min((int(first[0]) - 1 for first in firsts if len(first)), default=0)
+        return replace(layout, table=_with_counts(layout.table, comments, 0, answers))
     table, reason = delimited(blank, lines, dialect)
-    changes, reasons = margins(sample, table)
-    return Layout(with_properties(table, changes), (reason, *reasons))
+    if blank.stored_as == SEQUENCEFILE:
+        return Layout(table, (reason,))
+    found = find_skipping(sample, table, answers)
+    table = _with_counts(table, found.header, found.footer, answers)
+    return Layout(table, (reason, *found.reasons), skipping=found)
+
+
+def _with_counts(table: Table, header: int, footer: int, answers: Answers) -> Table:
+    counts = {
+        HEADER.key: int(answers.get(HEADER_LINES, header)),
+        FOOTER.key: int(answers.get(FOOTER_LINES, footer)),
+    }
+    return with_properties(table, {key: str(n) if n else None for key, n in counts.items()})
 
 
 def sniff_lines(lines: pa.BinaryArray) -> Dialect:
@@ -228,41 +241,3 @@ def _is_escaped(lines: pa.BinaryArray, delimiter: bytes) -> bool:
     if not escaped.any():
         return False
     return bool(np.bincount(counts - escaped).max() > np.bincount(counts).max())
-
-
-def header_of(sample: Sample, table: Table, width: int, file: int = 0) -> Header:
-    top = sample.data.filter((sample.file == file) & (sample.line <= TOP_LINES))
-    return find_header(rows_of(table, top, width), width)
-
-
-def footer_of(sample: Sample, table: Table, width: int, header: int) -> int:
-    """The footer that every file has, among those whose end was seen."""
-    counts = []
-    for file in np.unique(sample.file[sample.lines_after == 0]):
-        tail = sample.only(
-            (sample.file == file) & (sample.lines_after < _TAIL_LINES) & (sample.line > header)
-        )
-        rows = rows_of(table, tail.data, width)
-        counts.append(find_footer(rows, width, last_may_be_cut=bool(tail.maybe_cut.any())))
-    return min(counts, default=0)
-
-
-def margins(sample: Sample, table: Table) -> tuple[dict[str, str], list[str]]:
-    width = usual_width(table, sample.data)
-    header = header_of(sample, table, width)
-    footer = footer_of(sample, table, width, header.lines)
-    counts = {HEADER.key: header.lines, FOOTER.key: footer}
-    return {key: str(n) for key, n in counts.items() if n}, list(_why_skipped(header, footer))
-
-
-def _why_skipped(header: Header, footer: int) -> Iterator[str]:
-    if header.names is not None:
-        others = f", and the first {header.lines} lines are skipped" * (header.lines > 1)
-        yield f"Line {header.names + 1} holds names, unlike the values below it{others}."
-    elif header.lines:
-        yield f"The rows begin at line {header.lines + 1}, and have no header."
-    else:
-        yield "Line 1 looks like the other rows, so there is no header."
-    if footer:
-        which = f"{footer} lines are" if footer > 1 else "line is"
-        yield f"The last {which} a total or a remark, and skipped."

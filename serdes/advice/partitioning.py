@@ -1,7 +1,7 @@
 """Detection and findings for files in partition folders, one storage descriptor at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -125,9 +125,16 @@ def by_storage(files: Sequence[File], table: Table) -> list[tuple[Storage | None
     return list(groups.values())
 
 
-def plain_design(design: Design, storage: Storage | None) -> Design:
-    """What the findings for the files of one storage descriptor are made on."""
+def plain_design(
+    design: Design, storage: Storage | None, stored: Collection[Column] = ()
+) -> Design:
+    """What the findings for the files of one storage descriptor are made on.
+
+    It reads the partition columns that are `stored` in the files, so that they are not unread.
+    """
     table = unpartitioned(design.table, storage)
+    repeated = (column for column in design.table.partition_columns if column in stored)
+    table = replace(table, columns=(*table.columns, *repeated))
     if design.table.stored_as != TEXTFILE:
         table = with_properties(table, dict.fromkeys(_FOR_LINES))
     return Design(table, None if storage else design.view)
@@ -146,7 +153,9 @@ def lifted(finding: Finding, design: Design, storage: Storage | None) -> Finding
 def _lifted_fixes(fixes: Sequence[Fix], design: Design, storage: Storage | None) -> Iterator[Fix]:
     table, before = design.table, plain_design(design, storage).table
     for fix in fixes:
-        new = fix.design.table
+        folders = {column.name for column in table.partition_columns}
+        columns = tuple(c for c in fix.design.table.columns if c.name not in folders)
+        new = replace(fix.design.table, columns=columns or table.columns)
         skips_lines = table.stored_as != TEXTFILE and new.properties.keys() & _FOR_LINES
         changes_the_table = fix.design.view or new.table_properties != before.table_properties
         if fix.rewrite or skips_lines or (storage and changes_the_table):

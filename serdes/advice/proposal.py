@@ -6,6 +6,8 @@ from serdes.model.errors import InputError
 from serdes.model.finding import Rewrite
 from serdes.model.table import Design
 
+HEADER_LINES, FOOTER_LINES = "header_lines", "footer_lines"
+
 
 @dataclass(frozen=True)
 class Question:
@@ -27,6 +29,11 @@ class Proposal:
     reasons: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()
     rewrite: Rewrite | None = None
+
+    @property
+    def lines_in_doubt(self) -> int:
+        """How many of the questions ask whether a line is a row."""
+        return sum(question.key in (HEADER_LINES, FOOTER_LINES) for question in self.questions)
 
     def readable_design(self, file_name: str) -> Design:
         """Raises InputError where Hive could read no row at all without the rewrite."""

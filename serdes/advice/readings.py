@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 from serdes.model.types import Primitive, ScalarType
 from serdes.model.view import Flag, FromEpoch, ParseTime, Step, Translate
+from serdes.values.words import names_a_time
 
-# These mean NULL in any column. The others could be a word, a code or a remark in a text column.
-_SURE_NULLS = frozenset(r"null \n (null) <null> n/a #n/a".split())
-_LIKELY_NULLS = frozenset(r"na n.a. none nil nan - -- ? . missing unknown".split())
 _FLAGS = [
     Flag(("true",), ("false",)),
     Flag(("yes", "y"), ("no", "n")),
@@ -26,9 +24,6 @@ _TIME = re.compile(
     r"(?P<gap>[ T:]|, )\d\d?:\d\d(?P<seconds>:\d\d)?(?P<half> ?[AaPp][Mm])?"
     r"(?P<zone> ?(?:[+-]\d\d:?\d\d|Z|UTC|GMT))?$"
 )
-_TIMELY_NAME = re.compile(
-    r"time|date|epoch|created|updated|modified|seen|(?<![a-z])(ts|at|dt|day)$"
-)
 _EPOCH_SECONDS = range(631_152_000, 2_200_000_000)
 _MOST_SHAPES = 3
 
@@ -43,13 +38,6 @@ class Reading:
     steps: tuple[Step, ...]
     type: ScalarType | None = None
     assumes: tuple[str, str] | None = None
-
-
-def is_null_word(text: str, *, surely: bool = False) -> bool:
-    word = text.lower()
-    if surely:
-        return word in _SURE_NULLS and text != "Null"  # That is also a surname.
-    return word in _SURE_NULLS or word in _LIKELY_NULLS
 
 
 def number_readings(texts: Sequence[str]) -> Iterator[Reading]:
@@ -93,7 +81,8 @@ def time_readings(texts: Sequence[str], name: str, *, wanted: bool) -> Iterator[
     readings: list[Reading] = []
     for text in longest:
         if text.isdecimal():
-            readings += _from_digits(text) if wanted or _TIMELY_NAME.search(name) else ()
+            is_time = wanted or (names_a_time(name) and _are_all_times(texts))
+            readings += _from_digits(text) if is_time else ()
         else:
             readings += [*_from_iso(text), *_from_pattern(text, mixed=len(shapes) > 1)]
     yield from dict.fromkeys(readings)
@@ -101,6 +90,12 @@ def time_readings(texts: Sequence[str], name: str, *, wanted: bool) -> Iterator[
 
 def has_short_year(text: str) -> bool:
     return bool(re.fullmatch(rf"\d\d?([/-])(\d\d?|{_MONTH})\1\d\d|\d\d\.\d\d\.\d\d", text))
+
+
+def _are_all_times(texts: Sequence[str]) -> bool:
+    """A 0 or a small number among them would become a time in 1970."""
+    found = {next(_from_digits(text), None) if text.isdecimal() else None for text in texts}
+    return len(found) == 1
 
 
 def _from_digits(text: str) -> Iterator[Reading]:

@@ -36,6 +36,7 @@ def checked(
 ) -> tuple[Report, Diagnosis]:
     scan, far = Scan(files, design), FarLines()
     report = count_causes(scan, on_progress, far)
+    far.add_lost(scan.account.lost)
 
     def between() -> None:
         if on_progress:
@@ -55,14 +56,16 @@ def _diagnosis(
         return _plain_diagnosis(scan, scan.files, design, far.records, report, between)
     groups = []
     for storage, files in by_storage(scan.files, design.table):
-        names, plain = {file.name for file in files}, plain_design(design, storage)
+        stored = scan.part_of(files[0].name).stored_partition_columns
+        names, plain = {file.name for file in files}, plain_design(design, storage, stored)
         own = [records for records in far.records if records.file in names]
-        groups.append((files, _plain_diagnosis(scan, files, plain, own, report, between)))
+        groups.append((files, stored, _plain_diagnosis(scan, files, plain, own, report, between)))
 
     def diagnosis(each: Design) -> Iterator[Finding]:
-        for files, plainly in groups:
+        for files, stored, plainly in groups:
             ((storage, _),) = by_storage(files[:1], each.table)
-            yield from (lifted(f, each, storage) for f in plainly(plain_design(each, storage)))
+            findings = plainly(plain_design(each, storage, stored))
+            yield from (lifted(finding, each, storage) for finding in findings)
 
     return diagnosis
 
@@ -109,12 +112,3 @@ def _first_fix(findings: Iterator[Finding]) -> tuple[Finding, Fix] | None:
             if not each.needs_choice and not each.rewrite:
                 return finding, each
     return None
-
-
-def needed_rewrite(sources: Sources, design: Design) -> tuple[Finding, Fix] | None:
-    """The rewrite without which no SerDe can read the files, going by their start."""
-    if design.table.stored_as != TEXTFILE or design.table.partition_columns:
-        return None
-    sample = take_sample(list_files(sources), Framing.of(design.table).delimiter)
-    found = ((finding, each) for finding in diagnose(sample, design) for each in finding.fixes)
-    return next((pair for pair in found if pair[1].rewrite), None)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from serdes.model.account import SkippedLine
 from serdes.model.cause import FIRST_PROBLEM
 from serdes.model.table import SEQUENCEFILE
 from serdes.pipeline.scan import Batch, Scan
@@ -54,6 +55,10 @@ class Sample:
     def only(self, kept: Mask) -> "Sample":
         columns = {n: vars(self)[n][kept] for n in ("file", "line", "lines_after", "maybe_cut")}
         return replace(self, data=self.data.filter(kept), **columns)
+
+    def of_file(self, file: int) -> Records:
+        own = self.file == file
+        return Records(self.files[file].name, self.line[own], self.data.filter(own))
 
     def at_most(self, count: int) -> "Sample":
         """Keeps the first lines and the last."""
@@ -132,6 +137,11 @@ class FarLines:
                 # Later batches give fewer, so that a long file's end is heard too.
                 wanted[struck[causes[struck] == cause][: max(_LINES_PER_CAUSE // seen, 1)]] = True
         self.add(batch.records, wanted)
+
+    def add_lost(self, lost: Sequence[SkippedLine]) -> None:
+        """So that a file which loses a row is in the sample, however many files come before it."""
+        for line in lost[:_MOST_FILES]:
+            self.records.append(Records(line.file, np.array([line.line]), pa.array([line.text])))
 
     def add(self, records: Records, wanted: Mask) -> None:
         if wanted.any() and self._bytes < _MOST_FAR_BYTES:

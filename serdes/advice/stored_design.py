@@ -24,7 +24,6 @@ from serdes.model.types import (
     INTEGER_BITS,
     MAX_PRECISION,
     ArrayType,
-    CharType,
     DecimalType,
     HiveType,
     MapType,
@@ -192,12 +191,22 @@ def _wider(first: ScalarType, second: ScalarType) -> ScalarType:
     if first in _WIDENING and second in _WIDENING:
         wider = max(first, second, key=_WIDENING.index)
         return Primitive.DOUBLE if wider is Primitive.FLOAT and first != second else wider
-    if isinstance(first, DecimalType) and isinstance(second, DecimalType):
-        scale = max(first.scale, second.scale)
-        whole = max(first.precision - first.scale, second.precision - second.scale)
+    if (one := _as_decimal(first)) and (other := _as_decimal(second)):
+        scale = max(one.scale, other.scale)
+        whole = max(one.precision - one.scale, other.precision - other.scale)
         return DecimalType(min(whole + scale, MAX_PRECISION), min(scale, MAX_PRECISION - whole))
-    is_text = isinstance(first, CharType) or second is Primitive.STRING
-    return Primitive.STRING if is_text and first != second else first
+    if all(each in _WIDENING or isinstance(each, DecimalType) for each in (first, second)):
+        return Primitive.DOUBLE
+    if {first, second} == {Primitive.DATE, Primitive.TIMESTAMP}:
+        return Primitive.TIMESTAMP
+    return first if first == second else Primitive.STRING
+
+
+def _as_decimal(type_: ScalarType) -> DecimalType | None:
+    """The DECIMAL that holds every value of a whole-number type."""
+    if isinstance(type_, Primitive) and type_ in INTEGER_BITS:
+        return DecimalType(len(str(1 << INTEGER_BITS[type_] - 1)), 0)
+    return type_ if isinstance(type_, DecimalType) else None
 
 
 def _lacks(stored: Stored, path: str) -> Iterator[str]:

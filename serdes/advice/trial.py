@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from serdes.advice.margins import ends_of, tops_of
 from serdes.advice.sample import Sample
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.finding import Rewrite
 from serdes.model.table import Design
+from serdes.pipeline.margins import End, Margins, Top
 from serdes.pipeline.scan import Scan
 from serdes.storage.lines import Framing
 from serdes.storage.records import Records
@@ -35,6 +37,7 @@ class Symptom:
     """`lines` marks the sample's lines that are harmed.
 
     It `explains` whatever else is wrong in them. A fix may also change the values in `related`.
+    Unless it `harms`, it is worth knowing but loses nothing, and its lines are only examples.
     """
 
     kind: str
@@ -45,6 +48,7 @@ class Symptom:
     column: str | None = None
     explains: bool = True
     related: Mask | None = None
+    harms: bool = True
 
 
 class Trial:
@@ -83,6 +87,19 @@ class Trial:
         """Under the table's encoding. Under UTF-8, other bytes stay as they are."""
         codec = codec_for(ENCODING.value(self.table.properties))
         return self.sample.data if codec == "utf-8" else transcode(self.sample.data, codec)[0]
+
+    @cached_property
+    def _margins(self) -> Margins:
+        return Margins(self.design)
+
+    @cached_property
+    def tops(self) -> dict[int, Top]:
+        """What the first lines of each file are, by the file's number."""
+        return tops_of(self.sample, self._margins)
+
+    @cached_property
+    def ends(self) -> dict[int, End]:
+        return ends_of(self.sample, self._margins, self.tops)
 
     @cached_property
     def badness(self) -> Indices:

@@ -1,6 +1,7 @@
 """The `serdes` command. Exit 0 is success, 1 is loss or a failing row, and 2 is unusable input."""
 
 import argparse
+import contextlib
 import io
 import os
 import re
@@ -34,12 +35,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"serdes: {visible(str(error))}", file=sys.stderr)
         return 2
     except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        # The reader, such as `head`, has had enough. This is the status that SIGPIPE would give.
+        _drop_output()
+        return 141
+    except OSError as error:
+        _drop_output()
+        place = error.filename or "standard output"
+        print(f"serdes: {visible(f'{place}: {error.strerror or error}.')}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _drop_output() -> None:
+    """Python would try to write it again as it exits, and complain."""
+    with contextlib.suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _count(text: str) -> int:
@@ -94,6 +106,13 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "--decimal-mark", choices=[".", ","], metavar="M", help="likewise: . or ,"
             )
+            for end in ("header", "footer"):
+                sub.add_argument(
+                    f"--{end}-lines",
+                    type=_count,
+                    metavar="N",
+                    help=f"how many {end} lines to skip in each file",
+                )
             sub.add_argument("--landing", action="store_true", help="leave out the typed view")
         return sub
 

@@ -2,47 +2,47 @@
 
 import json
 from argparse import Namespace
+from dataclasses import replace
 
 import serdes
 from serdes import Finding, Fix, Group, Report
 from serdes.cli.common import (
-    progress_bar,
     proposal_of,
+    report_on,
     tell,
+    tell_skipped,
     warn,
 )
 from serdes.cli.text_table import print_aligned
-from serdes.pipeline.display import visible
+from serdes.pipeline.display import as_text, visible
 
 
 def check(arguments: Namespace) -> int:
-    design = proposal_of(arguments).design
-    with progress_bar() as show:
-        report = serdes.check(arguments.paths, design, on_progress=show)
+    report = report_on(arguments.paths, proposal_of(arguments))
     for notice in report.notices:
         warn(notice)
+    tell_skipped(report.skipped, report.skipped_lines)
     if arguments.json:
         print(json.dumps(_as_json(report), ensure_ascii=False, indent=2))
     else:
         _print_report(report)
-    return int(_has_loss(report))
+    return int(report.has_loss)
 
 
 def fix(arguments: Namespace) -> int:
-    repair = serdes.fix(arguments.paths, proposal_of(arguments, repairs=True).design)
+    proposal = proposal_of(arguments, repairs=True)
+    repair = serdes.fix(arguments.paths, proposal.design)
+    report = replace(repair.report, lines_in_doubt=proposal.lines_in_doubt)
     print(serdes.to_ddl(repair.design), end="")
     for finding, taken in repair.applied:
         tell(f"fixed: {finding.title}. {_offer(finding, taken)}")
-    for finding in repair.report.findings:
+    for finding in report.findings:
         tell(f"left: {finding.title} ({finding.extent}). {finding.detail}")
         for each in finding.fixes:
             tell(f"  {_offer(finding, each)}")
-    tell(repair.report.headline)
-    return int(_has_loss(repair.report))
-
-
-def _has_loss(report: Report) -> bool:
-    return bool(report.problem_rows or report.cut_off or any(f.rows for f in report.findings))
+    tell_skipped(report.skipped, report.skipped_lines)
+    tell(report.headline)
+    return int(report.has_loss)
 
 
 def _offer(finding: Finding, fix: Fix) -> str:
@@ -78,6 +78,13 @@ def _as_json(report: Report) -> dict[str, object]:
     return {
         "rows": report.rows,
         "problem_rows": report.problem_rows,
+        "lines_in_doubt": report.lines_in_doubt,
+        "lost_rows": report.lost_rows,
+        "skipped": {kind.value: count for kind, count in report.skipped.items()},
+        "skipped_lines": [
+            {"file": s.file, "line": s.line, "kind": s.kind.value, "text": visible(as_text(s.text))}
+            for s in report.skipped_lines
+        ],
         "counts": {group.value: report.count(group) for group in Group},
         "problems": [
             vars(tally) | {"cause": tally.cause.name.lower(), "group": tally.cause.group.value}

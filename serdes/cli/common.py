@@ -3,20 +3,23 @@
 import contextlib
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import serdes
-from serdes import PRESETS, Design, InputError, Proposal, Report, Written
+from serdes import PRESETS, Design, InputError, LineKind, Proposal, Report, SkippedLine, Written
 from serdes.advice.edits import set_properties
 from serdes.advice.fields import named
 from serdes.formats.java_regex import KEY
 from serdes.formats.regex_serde import RegexSerDe
 from serdes.model.table import Table
-from serdes.pipeline.display import visible
-from serdes.storage.lines import FOOTER
+from serdes.pipeline.display import quoted, visible
+from serdes.storage.files import Sources
+from serdes.storage.lines import FOOTER, HEADER
 from serdes.values.encoding import ENCODING
+
+_LINES_QUOTED = 10
 
 
 def tell(message: str) -> None:
@@ -25,6 +28,18 @@ def tell(message: str) -> None:
 
 def warn(message: str) -> None:
     tell(f"warning: {message}")
+
+
+def tell_skipped(counts: Mapping[LineKind, int], lines: Iterable[SkippedLine]) -> None:
+    """Quotes the skipped lines, except for the header itself and for empty ones."""
+    quiet = (LineKind.HEADER, LineKind.EMPTY, LineKind.ROW)
+    shown = [line for line in lines if line.kind not in quiet][:_LINES_QUOTED]
+    for line in shown:
+        tell(f"skipped {line.file}, line {line.line:,} ({line.kind.value}): {quoted(line.text)}")
+    if more := sum(count for kind, count in counts.items() if kind not in quiet) - len(shown):
+        tell(f"skipped {more:,} more such {'line' if more == 1 else 'lines'}.")
+    if empty := counts.get(LineKind.EMPTY):
+        tell(f"skipped {empty:,} empty {'line' if empty == 1 else 'lines'}.")
 
 
 def warn_of_notes(design: Design) -> None:
@@ -37,43 +52,55 @@ def design_of(arguments: Namespace, proposal: Proposal | None = None) -> Design:
     proposal = proposal or proposal_of(arguments)
     design = proposal.readable_design(arguments.paths[0] if arguments.paths else "")
     if proposal.rewrite:
-        warn("Quoted fields hold line ends, which no SerDe can read. `serdes convert` mends that.")
+        is_json = proposal.rewrite.joins == "objects"
+        what = "A line has several JSON objects" if is_json else "Quoted fields hold line ends"
+        warn(f"{what}, which no SerDe can read. `serdes convert` rewrites the file.")
     return design
 
 
-def proposal_of(arguments: Namespace, *, repairs: bool = False) -> Proposal:
+def proposal_of(arguments: Namespace, *, repairs: bool = False, files: Sources = ()) -> Proposal:
     """The design that the flags name, or else a detected one. Tells what is open about it."""
     if arguments.table is not None:
         proposal = Proposal(load_design(arguments.table, pick=arguments.pick, repairs=repairs))
     elif arguments.preset:
         proposal = Proposal(PRESETS[arguments.preset].design)
     else:
-        proposal = _detected(arguments)
+        proposal = _detected(arguments, files or arguments.paths)
     design = proposal.design
     if arguments.encoding and not proposal.reasons:
         design = set_properties(design, {ENCODING.key: arguments.encoding})
-    if proposal.reasons and (footer := design.table.properties.get(FOOTER.key)):
-        warn(f"Detection takes lines at the end for a footer, and skips them: {footer}.")
+    design = set_properties(design, _counts(arguments))
     for question in proposal.questions:
         flag = "--" + question.key.replace("_", "-")
-        remedy = " or ".join(f"{flag} {answer}" for answer in question.options)
-        warn(question.text + f" Answer with {remedy}" * bool(remedy))
+        remedy = " or ".join(
+            f"{flag} {answer} ({meaning.lower()})" if answer.isdecimal() else f"{flag} {answer}"
+            for answer, meaning in question.options.items()
+        )
+        warn(f"{question.text} Answer with {remedy}" if remedy else question.text)
     warn_of_notes(design)
     return replace(proposal, design=design.landing if arguments.landing else design)
 
 
-def _detected(arguments: Namespace) -> Proposal:
+def _counts(arguments: Namespace) -> dict[str, str | None]:
+    given = {HEADER.key: arguments.header_lines, FOOTER.key: arguments.footer_lines}
+    return {key: str(count) if count else None for key, count in given.items() if count is not None}
+
+
+def _detected(arguments: Namespace, files: Sources) -> Proposal:
     like = _fixed_width(arguments.widths, arguments.encoding) if arguments.widths else None
+    like = like and set_properties(like, _counts(arguments))
     if not arguments.paths:
         if like:
             return Proposal(like)
         raise InputError("Name a file to detect the table from, or give --table.")
     return serdes.propose(
-        arguments.paths,
+        files,
         like=like,
         encoding=arguments.encoding,
         date_order=arguments.date_order,
         decimal_mark=arguments.decimal_mark,
+        header_lines=arguments.header_lines,
+        footer_lines=arguments.footer_lines,
         whole=vars(arguments).get("limit") is None,
     )
 
@@ -118,6 +145,12 @@ def load_design(path: str, *, pick: str | None = None, repairs: bool = False) ->
     if len(picked) != 1:
         raise InputError(f"{path} has the tables {', '.join(names)}. Name one with --pick.")
     return picked[0]
+
+
+def report_on(files: Sources, proposal: Proposal) -> Report:
+    with progress_bar() as show:
+        report = serdes.check(files, proposal.design, on_progress=show)
+    return replace(report, lines_in_doubt=proposal.lines_in_doubt)
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 
 import serdes
-from serdes.cli.common import design_of, warn
+from serdes.cli.common import design_of, tell_skipped, warn
 from serdes.cli.text_table import print_rows
 from serdes.pipeline.scan import Scan
 
@@ -15,9 +15,12 @@ def read(arguments: Namespace) -> int:
     if arguments.format == "table":
         scan = Scan(arguments.paths, design, columns)
         failed = print_rows(scan, arguments.limit)
-        for notice in scan.notices:
+        for notice in (*scan.notices, *filter(None, [scan.account.lost_sentence])):
             warn(notice)
-        return int(failed)
-    reading = serdes.read(arguments.paths, design, columns=columns, limit=arguments.limit)
-    sys.stdout.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in reading)
-    return int(reading.failed_rows > 0)
+        account, cut_off = scan.account, scan.cut_off
+    else:
+        reading = serdes.read(arguments.paths, design, columns=columns, limit=arguments.limit)
+        sys.stdout.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in reading)
+        account, cut_off, failed = reading.account, reading.cut_off, reading.failed_rows > 0
+    tell_skipped(account.counts, account.lines)
+    return int(failed or cut_off)

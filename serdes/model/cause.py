@@ -56,6 +56,8 @@ class Cause(IntEnum):
     JULIAN = 45
     REINTERPRETED = 46
     OTHER_COLUMN = 47
+    ZERO_DROPPED = 48
+    NOT_A_ROW = 49
 
     MISSING_FIELD = 50
     KEY_DROPPED = 51
@@ -66,6 +68,8 @@ class Cause(IntEnum):
     FILTERED = 56
     NOT_CONVERTED = 57
     OTHER_SPELLING = 58
+    OBJECTS_DROPPED = 59
+    ROW_SKIPPED = 60
 
     STALE_UNION = 70
     DEEP_REPEAT = 71
@@ -116,6 +120,10 @@ _LABELS = {
     Cause.JULIAN: "moved to the Julian calendar",
     Cause.REINTERPRETED: "taken for another value",
     Cause.OTHER_COLUMN: "read from another column",
+    Cause.ZERO_DROPPED: "leading zero or plus sign of a code dropped",
+    Cause.NOT_A_ROW: "header, title or total read as a row",
+    Cause.OBJECTS_DROPPED: "further JSON objects on the line dropped",
+    Cause.ROW_SKIPPED: "row skipped as a header or footer line",
     Cause.NOT_CONVERTED: "not converted, so NULL",
     Cause.OTHER_SPELLING: "named differently in the file",
     Cause.READS_ON: "stored as another type",

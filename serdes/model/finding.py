@@ -18,8 +18,11 @@ class Example:
 class Rewrite:
     """How to cut a file that no SerDe can read: its true encoding, and what makes a record.
 
-    `joins` is "", "json" for whole values, "quotes" for lines up to a closing `mark`, or "regex"
-    for a line that starts as `mark` says, with those after it that do not.
+    `joins` is "" or one of these:
+    - "json", for JSON in which no line is one whole object;
+    - "objects", for JSON lines of which some have several objects;
+    - "quotes", for the lines up to a closing `mark`;
+    - "regex", for a line that starts as `mark` says, with those after it that do not.
     """
 
     encoding: str = ""
@@ -62,6 +65,6 @@ class Finding:
     def extent(self) -> str:
         """Such as `3 of 40 rows`."""
         if not self.rows:
-            return "on the cluster"
+            return "no row is harmed" if self.examples else "on the cluster"
         noun = f"{'sampled ' * self.partial}row{'s' * (self.sampled != 1)}"
         return f"{self.rows:,} of {self.sampled:,} {noun}"

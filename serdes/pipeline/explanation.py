@@ -52,6 +52,30 @@ def explain(design: Design, record: bytes | PreviewRow, column: int) -> Explanat
 
 
 def explained(design: Design, one: Records, column: int) -> Explanation:
+    """What the SerDe and the view make of the cell, and what the rest of the file adds to that."""
+    found, scan = _as_read(design, one, column), Scan([], design)
+    rows = scan.parse(one).rows
+    if one.schema or not len(rows.causes):
+        return found
+    cells, cause, sentence = rows.columns[column], found.cause, found.sentence
+    if cells.causes[0] == Cause.ZERO_DROPPED:
+        cause, sentence = Cause.ZERO_DROPPED, _sentence(cells, None)
+    elif cells.causes[0] == Cause.OTHER_COLUMN and one.context:
+        title = one.context.misplaced[scan.viewing.origins[column] if scan.viewing else column]
+        cause = Cause.OTHER_COLUMN
+        sentence = visible(
+            f'The header of {one.file} has "{title}" in this place, and not {scan.names[column]}. '
+            "Hive takes fields by position, and never reads the header."
+        )
+    if rows.causes[0] == Cause.NOT_A_ROW:
+        remark = ROW_REMARKS[Cause.NOT_A_ROW]
+        sentence = f"{remark} {sentence}" if cause.is_problem else remark
+    elif rows.causes[0] == Cause.OBJECTS_DROPPED:
+        sentence = ROW_REMARKS[Cause.OBJECTS_DROPPED]
+    return Explanation(cause, sentence, found.segments)
+
+
+def _as_read(design: Design, one: Records, column: int) -> Explanation:
     if design.table.partition_columns:
         return _in_a_partition(design, one, column)
     if design.view:
@@ -98,16 +122,16 @@ def _in_a_partition(design: Design, one: Records, column: int) -> Explanation:
         return Explanation(cause, sentence + more, (Segment(visible(one.file), column),))
     has_the_view = design.view and part.serde.types == scan.serde.types
     if has_the_view:
-        return explained(Design(part.table, design.view), one, column)
+        return _as_read(Design(part.table, design.view), one, column)
     origin = scan.viewing.origins[column] if scan.viewing else column
-    found = explained(Design(part.table), one, origin if origin < len(part.serde.types) else 0)
+    found = _as_read(Design(part.table), one, origin if origin < len(part.serde.types) else 0)
     if origin >= len(part.serde.types):
         sentence = (
             "The partition keeps the columns that the table had when it was added, and so this one "
             "is NULL. ADD COLUMNS with CASCADE changes the partitions too."
         )
         return Explanation(cause, sentence, found.segments)
-    if cause > found.cause:
+    if cause > found.cause and cause is not Cause.OTHER_COLUMN:
         return Explanation(cause, f"As the table's type: {_sentence(cells, None)}", found.segments)
     return found
 
@@ -136,7 +160,7 @@ def _through_the_view(design: Design, one: Records, column: int) -> Explanation:
     scan = Scan([], design)
     assert design.view and scan.viewing
     origins, viewed = scan.viewing.origins, design.view.columns[column]
-    landed = explained(design.landing, one, origins[column])
+    landed = _as_read(design.landing, one, origins[column])
     places = {origin: at for at, origin in enumerate(origins)} | {origins[column]: column}
     segments = tuple(
         replace(each, column=None if each.column is None else places.get(each.column))
@@ -148,7 +172,7 @@ def _through_the_view(design: Design, one: Records, column: int) -> Explanation:
     if not len(rows.causes) or not (viewed.steps or viewed.type):
         return replace(landed, segments=segments)
     cells, cause = rows.columns[column], Cause(rows.columns[column].causes[0])
-    if landed.cause >= max(cause, Cause.NULL_MARKER):
+    if landed.cause >= max(cause, Cause.NULL_MARKER) or cause is Cause.OTHER_COLUMN:
         return replace(landed, segments=segments)
     steps = "".join(f"{step}, " for step in viewed.steps)
     sentence = "The view makes this text NULL, so it is meant."

@@ -47,6 +47,11 @@ class Intake:
             self._reading.note_causes(
                 None, when, causes, lambda at: record_text(records, at), place
             )
+        # One line can drop many objects, and each is a row.
+        if more := batch.dropped_objects - int((batch.rows.causes == Cause.OBJECTS_DROPPED).sum()):
+            self._reading.note(
+                None, f"on reading, {Cause.OBJECTS_DROPPED.label}", [0] * more, place
+            )
         columns, kept_place = [], among(np.flatnonzero(kept), place)
         for at, whole in enumerate(batch.rows.columns):
             cells = whole.filter(kept)

@@ -1,7 +1,9 @@
 """One storage descriptor of a table, whose rows come out in the table's types."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +12,18 @@ from serdes.formats import open_serde
 from serdes.formats.serde import Rows
 from serdes.formats.stored.readers import absent
 from serdes.formats.stored.serde import StoredSerDe
-from serdes.model.cause import Cause
+from serdes.model.cause import FIRST_PROBLEM, Cause
 from serdes.model.errors import PreviewError
 from serdes.model.partitions import unpartitioned
-from serdes.model.table import TEXTFILE, Storage, Table
+from serdes.model.table import TEXTFILE, Column, Design, Storage, Table
 from serdes.model.types import INTEGER_BITS, DecimalType, HiveType, Primitive, is_wider_integer
+from serdes.model.view import View
+from serdes.pipeline.margins import Margins
 from serdes.storage.lines import Framing
 from serdes.storage.records import Records
+from serdes.values.arrays import Mask
 from serdes.values.casts import cast_rule
+from serdes.values.output import exact_values
 from serdes.values.rule import Cells
 from serdes.values.scalars import exact_type, java_rule
 
@@ -28,8 +34,15 @@ class Part:
     """With no `storage`, the table's own. `types` are the table's, if the part has other ones."""
 
     def __init__(
-        self, table: Table, storage: Storage | None = None, types: Sequence[HiveType] = ()
+        self,
+        table: Table,
+        storage: Storage | None = None,
+        types: Sequence[HiveType] = (),
+        view: View | None = None,
     ) -> None:
+        self._view, self._partition_columns = view, table.partition_columns
+        # Those that its files were seen to store as well.
+        self.stored_partition_columns: set[Column] = set()
         self.table = unpartitioned(table, storage)
         self.serde = open_serde(self.table)
         self._types = types or self.serde.types
@@ -48,6 +61,27 @@ class Part:
                 "serde",
             )
 
+    @cached_property
+    def margins(self) -> Margins:
+        return Margins(Design(self.table, self._view), framing=self.framing)
+
+    def without_partition_values(self, records: Records, rows: Rows, folders: list[Cells]) -> Rows:
+        """A file may store its partition's value too. If it is the folder's, nothing is lost."""
+        unread = set(map(str.lower, rows.unread_keys))
+        pairs = zip(self._partition_columns, folders, strict=True)
+        stored = {column: cells for column, cells in pairs if column.name in unread}
+        if not stored:
+            return rows
+        self.stored_partition_columns.update(stored)
+        wider = Part(replace(self.table, columns=(*self.table.columns, *stored)))
+        found = wider.read(records, range(len(wider.serde.types)))
+        agree = np.ones(len(records), np.bool_)
+        for own, folder in zip(found.columns[-len(stored) :], stored.values(), strict=True):
+            agree &= _are_equal(own, folder)
+        causes = np.where(agree, np.minimum(rows.causes, found.causes), rows.causes)
+        settled = {key: int(agree.sum()) for key in rows.unread_keys.keys() - found.unread_keys}
+        return replace(rows, causes=causes, unread_keys=rows.unread_keys - Counter(settled))
+
     def read(self, records: Records, wanted: Sequence[int]) -> Rows:
         own = [at for at in wanted if at < len(self.serde.types)]
         if isinstance(self.serde, StoredSerDe):
@@ -62,6 +96,15 @@ class Part:
             for at in wanted
         ]
         return replace(rows, columns=columns)
+
+
+def _are_equal(own: Cells, folder: Cells) -> Mask:
+    if own.type != folder.type or not len(own.causes):
+        return np.zeros(len(own.causes), np.bool_)
+    # All of a batch is in one folder, and a struct such as a timestamp has no kernel to compare by.
+    (wanted,) = exact_values(folder.values[:1], folder.type)
+    same: Mask = np.array([value == wanted for value in exact_values(own.values, own.type)])
+    return same & (own.causes < FIRST_PROBLEM)
 
 
 def _converted(cells: Cells, type_: HiveType) -> Cells:

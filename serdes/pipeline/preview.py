@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import Cause, Group
 from serdes.model.errors import CutOffError
 from serdes.model.table import Design
 from serdes.model.types import HiveType
+from serdes.pipeline.account import Account
 from serdes.pipeline.display import cell_text, record_texts
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import Sources
 from serdes.storage.records import Records
+from serdes.values.arrays import Indices
 from serdes.values.output import exact_values
 from serdes.values.rule import Cells
 
@@ -25,7 +28,10 @@ class PreviewCell:
 
 @dataclass(frozen=True)
 class PreviewRow:
-    """`cause` is the row's own, apart from its cells'. A stored row's `record` is spelt out."""
+    """`cause` is the row's own, apart from its cells'. A stored row's `record` is spelt out.
+
+    `position` is the number of records before it.
+    """
 
     file: str
     line: int
@@ -33,15 +39,20 @@ class PreviewRow:
     cause: Cause
     cells: tuple[PreviewCell, ...]
     _source: tuple[Records, int] = field(repr=False, compare=False)
+    position: int = field(default=0, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Preview:
-    """`types` are those that Hive returns, which OpenCSVSerde makes STRING."""
+    """`types` are those that Hive returns, which OpenCSVSerde makes STRING.
+
+    `skipped` has the lines beside the rows that are not returned, in the order of the files.
+    """
 
     names: tuple[str, ...]
     types: tuple[HiveType, ...]
     rows: tuple[PreviewRow, ...]
+    skipped: tuple[SkippedLine, ...] = ()
 
 
 def preview(sources: Sources, design: Design, positions: Sequence[int] = range(100)) -> Preview:
@@ -49,22 +60,42 @@ def preview(sources: Sources, design: Design, positions: Sequence[int] = range(1
     scan = Scan(sources, design)
     wanted = np.unique(np.array(positions, np.int64))
     rows: list[PreviewRow] = []
+    skipped: list[SkippedLine] = []
+    passed, last = 0, wanted.max(initial=-1)
     try:
         for records in scan.records():
-            here = wanted[(wanted >= 0) & (wanted < len(records))]
+            skipped += _beside(wanted, scan.account)
+            here = wanted[(wanted >= passed) & (wanted < passed + len(records))]
             if len(here):
-                rows += shown_rows(scan.parse(records.take(here)))
-            wanted = wanted[wanted >= len(records)] - len(records)
-            if not len(wanted):
+                batch = scan.parse(records.take(here - passed))
+                rows += shown_rows(batch, here[batch.kept].tolist())
+                skipped += _empty_lines(batch.empty, here[~batch.kept].tolist())
+            # One record more is read, because a footer is known only once its file has ended.
+            if (passed := passed + len(records)) > last + 1:
                 break
     except CutOffError:
         # The intact rows are worth showing. Counting them meets the cut, and tells of it.
         if not rows:
             raise
-    return Preview(tuple(scan.names), tuple(scan.types), tuple(rows))
+    skipped += _beside(wanted, scan.account)
+    return Preview(tuple(scan.names), tuple(scan.types), tuple(rows), tuple(skipped))
 
 
-def shown_rows(batch: Batch) -> Iterator[PreviewRow]:
+def _beside(wanted: Indices, account: Account) -> list[SkippedLine]:
+    """Takes the lines out of the account, and gives those that touch a wanted record."""
+    lines, account.lines = account.lines, []
+    account.kept.clear()
+    return [line for line in lines if line.position in wanted or line.position - 1 in wanted]
+
+
+def _empty_lines(empty: Records, positions: list[int]) -> Iterator[SkippedLine]:
+    for line, position, text in zip(
+        empty.lines.tolist(), positions, record_texts(empty).to_pylist(), strict=True
+    ):
+        yield SkippedLine(empty.file, line, text, LineKind.EMPTY, position)
+
+
+def shown_rows(batch: Batch, positions: Sequence[int] = ()) -> Iterator[PreviewRow]:
     records = batch.records
     causes = [Cause(code) for code in batch.rows.causes.tolist()]
     columns = [_shown_cells(cells, causes) for cells in batch.rows.columns]
@@ -72,7 +103,8 @@ def shown_rows(batch: Batch) -> Iterator[PreviewRow]:
         records.lines.tolist(), record_texts(records).to_pylist(), causes, *columns, strict=True
     )
     for at, (line, record, cause, *cells) in enumerate(rows):
-        yield PreviewRow(records.file, line, record, cause, tuple(cells), (records, at))
+        position = positions[at] if positions else at
+        yield PreviewRow(records.file, line, record, cause, tuple(cells), (records, at), position)
 
 
 def _shown_cells(cells: Cells, row_causes: list[Cause]) -> Iterator[PreviewCell]:

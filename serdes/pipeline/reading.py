@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.table import Design
+from serdes.pipeline.account import Account
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import Sources, list_files
 from serdes.storage.records import Records
@@ -28,13 +29,14 @@ class Reading:
     """A table's rows. Each method reads the files again, a few MB at a time.
 
     Hive aborts a query at some rows. Those are left out, counted in `failed_rows`, and told in a
-    ReadWarning.
+    ReadWarning. After a reading, `cut_off` tells whether a compressed file ended early, and
+    `account` has the lines that were not returned.
     """
 
     def __init__(
         self, sources: Sources, design: Design, columns: Sequence[str] | None, limit: int | None
     ) -> None:
-        self.failed_rows = 0
+        self.failed_rows, self.cut_off, self.account = 0, False, Account()
         self._arguments = (list_files(sources), design, columns)
         self._limit = limit
         scan = Scan(*self._arguments)
@@ -92,7 +94,8 @@ class Reading:
             scan.notices.append(f"Hive loses or alters values in {harmed}. `check` lists them.")
         if failed.count:
             scan.notices.append(f"Hive aborts the query at {failed}. Such rows are left out.")
-        for notice in scan.notices:
+        self.cut_off, self.account = scan.cut_off, scan.account
+        for notice in (*scan.notices, *filter(None, [scan.account.lost_sentence])):
             warnings.warn(notice, ReadWarning, stacklevel=3)
 
 

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
+from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import FIRST_PROBLEM, WHOLE_ROW, Cause, Group
 from serdes.model.finding import Finding
 from serdes.model.table import Design
+from serdes.pipeline.account import Account
 from serdes.pipeline.display import quoted, record_text, record_texts
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import Sources
@@ -20,6 +22,7 @@ from serdes.values.arrays import Causes
 MAX_PROBLEM_POSITIONS = 100_000
 _MAX_UNREAD_KEYS = 1000
 _KEYS_NAMED = 8
+_LOSE_ROWS = (Cause.ROW_SKIPPED, Cause.OBJECTS_DROPPED, Cause.FILTERED)
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ class Report:
     `cut_off` tells that a compressed file ends early. `problem_positions` holds the first 100,000
     records with a problem, counted from 0. `unread_keys` holds the first 1,000 keys that no column
     reads, by path, each with its count.
+
+    `skipped` counts the lines that are not returned, by their kind. `skipped_lines` has the first
+    1,000 of each kind. `lines_in_doubt` are those about which detection has an open question.
     """
 
     rows: int = 0
@@ -55,6 +61,24 @@ class Report:
     unread_keys: Mapping[str, int] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     is_complete: bool = field(default=False, repr=False)
+    skipped: Mapping[LineKind, int] = field(default_factory=dict)
+    skipped_lines: tuple[SkippedLine, ...] = field(default=(), repr=False)
+    lines_in_doubt: int = 0
+
+    @property
+    def lost_rows(self) -> int:
+        """The rows that are in the files, and that a query does not return."""
+        return sum(tally.count for tally in self.tallies if tally.cause in _LOSE_ROWS)
+
+    @property
+    def misread_rows(self) -> int:
+        """The rows harmed by the largest finding, such as quotes that stay in the values."""
+        return max((finding.rows for finding in self.findings), default=0)
+
+    @property
+    def has_loss(self) -> bool:
+        """Whether a query may return something else than the files mean. Exit codes go by this."""
+        return bool(self.problems or self.cut_off or self.misread_rows or self.lines_in_doubt)
 
     @property
     def problems(self) -> list[Tally]:
@@ -73,6 +97,17 @@ class Report:
         groups = [Group.LOST, Group.ALTERED, *filter(self.count, (Group.FAILS, Group.UNRELIABLE))]
         parts = [f"{self.rows:,} row{'s' * (self.rows != 1)}"]
         parts += [f"{self.count(group):,} {group.value}" for group in groups]
+        if self.misread_rows and not self.problems:
+            is_partial = any(finding.partial for finding in self.findings)
+            parts.append(f"{'at least ' if is_partial else ''}{self.misread_rows:,} misread")
+        plain = {kind: n for kind, n in self.skipped.items() if kind is not LineKind.ROW}
+        # A header is not worth a mention by itself.
+        if plain.keys() - {LineKind.HEADER}:
+            parts.append(f"{sum(plain.values()):,} skipped")
+        if self.lines_in_doubt:
+            parts.append(f"{self.lines_in_doubt} in doubt")
+        if self.cut_off:
+            parts.append("cut off")
         return " · ".join(parts)
 
     @property
@@ -105,6 +140,8 @@ def count_causes(
         for name, cells in zip(scan.names, batch.rows.columns, strict=True):
             found += _tallies(name, cells.causes, cells.raw, batch.records)
         for tally in found:
+            if tally.cause is Cause.OBJECTS_DROPPED:
+                tally = replace(tally, count=batch.dropped_objects)
             earlier = tallies.get((tally.column, tally.cause))
             tallies[tally.column, tally.cause] = (
                 replace(earlier, count=earlier.count + tally.count) if earlier else tally
@@ -125,9 +162,28 @@ def count_causes(
             problem_positions=report.problem_positions + tuple(problems[:room].tolist()),
         )
         if on_progress:
-            on_progress(report)
+            on_progress(_with_account(report, scan.account))
     return replace(
-        report, notices=tuple(scan.notices), cut_off=scan.cut_off, share_read=1.0, is_complete=True
+        _with_account(report, scan.account),
+        notices=tuple(scan.notices),
+        cut_off=scan.cut_off,
+        share_read=1.0,
+        is_complete=True,
+    )
+
+
+def _with_account(report: Report, account: Account) -> Report:
+    count = account.counts[LineKind.ROW]
+    lost = [
+        Tally(None, Cause.ROW_SKIPPED, count, first.file, first.line, quoted(first.text))
+        for first in (account.lost or account.lines)[:1]
+        if count
+    ]
+    return replace(
+        report,
+        tallies=(*report.tallies, *lost),
+        skipped=dict(+account.counts),
+        skipped_lines=tuple(account.lines),
     )
 
 
@@ -143,8 +199,10 @@ def _tallies(
 
 
 def problem_lines(sources: Sources, design: Design) -> Iterator[bytes]:
-    """Every record with a problem, byte for byte, each with a line end."""
-    for batch in Scan(sources, design).batches():
+    """Every record with a problem, byte for byte, each with a line end. Lost rows come last."""
+    scan = Scan(sources, design)
+    for batch in scan.batches():
         struck = batch.records.take(np.flatnonzero(batch.worst_causes() >= FIRST_PROBLEM))
         for record in record_texts(struck).to_pylist():
             yield record + b"\n"
+    yield from (line.text + b"\n" for line in scan.account.lost)

@@ -1,30 +1,33 @@
 """Runs a table's files through its SerDe, batch by batch."""
 
+import contextlib
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
 
 from serdes.formats import with_own_columns
 from serdes.formats.lazy_simple import LazySimpleSerDe
 from serdes.formats.serde import RecordError, Rows
 from serdes.formats.stored.serde import StoredSerDe
+from serdes.model.account import LineKind
 from serdes.model.cause import FIRST_FAILURE, Cause
 from serdes.model.errors import DesignError, InputError
 from serdes.model.partitions import Partitions, folder_values
 from serdes.model.table import TEXTFILE, Design
+from serdes.pipeline.account import Account, accounted, header_names
 from serdes.pipeline.ahead import worked_ahead
-from serdes.pipeline.display import quoted
+from serdes.pipeline.header_names import misplaced_columns
+from serdes.pipeline.misreads import dropped_objects, with_codes_marked, with_context_marked
 from serdes.pipeline.parts import Part
 from serdes.pipeline.viewing import Viewing
 from serdes.storage.codecs import codec_of
 from serdes.storage.content import text_problem
 from serdes.storage.files import File, Sources, is_hidden, list_files
 from serdes.storage.lines import Framing, LineReader
-from serdes.storage.records import Records
+from serdes.storage.records import Records, no_records
 from serdes.storage.sequence import SequenceFile
 from serdes.values.arrays import Causes, Mask
 from serdes.values.partitions import partition_cell
@@ -41,11 +44,16 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Batch:
-    """`kept` tells which of the records that were parsed are here: a view drops empty rows."""
+    """`kept` tells which of the records that were parsed are here: a view drops the `empty` ones.
+
+    `dropped_objects` counts the JSON objects that follow another on their line.
+    """
 
     records: Records
     rows: Rows
     kept: Mask
+    empty: Records
+    dropped_objects: int
 
     def returned(self) -> Mask:
         """The rows that a query gives, which leaves out those on which Hive aborts."""
@@ -61,15 +69,17 @@ class Batch:
 
 
 class Scan:
-    """One pass over the files. `notices` gathers what is worth saying about them."""
+    """One pass over the files. `notices` gathers what is worth saying about them, and `account`
+    the lines that are not returned.
+    """
 
     def __init__(
         self, sources: Sources, design: Design, columns: Sequence[str] | None = None
     ) -> None:
         table = self._table = with_own_columns(design.table)
-        self._parts = {"None": Part(table)}
+        self._parts = {"None": Part(table, view=design.view)}
         self.serde, self._partitions = self._parts["None"].serde, Partitions(table)
-        self.files = list_files(sources)
+        self.files = [file.pin() for file in list_files(sources)]
         view, folders = design.view, table.partition_columns
         own = view.columns if view and not view.sql else table.columns
         names = [column.name for column in own] + [column.name for column in folders]
@@ -77,6 +87,7 @@ class Scan:
         self.names = [names[position] for position in self._chosen]
         # Partition columns come after these, and from the folders' names.
         self._in_files = [at for at in self._chosen if at < len(own)] or [0]
+        self._names_in_files = [names[at] for at in self._in_files]
         self._first_folder = len(own)
         self.viewing = Viewing(view, table, self.serde.types, self._in_files) if view else None
         self._wanted = self.viewing.sources if self.viewing else self._in_files
@@ -91,7 +102,8 @@ class Scan:
         self.notices: list[str] = []
         self.share_read = 0.0
         self.cut_off = False
-        self._first_header: tuple[str, bytes] | None = None
+        self.account = Account()
+        self._headers: dict[Part, list[tuple[str, ...]]] = {}
 
     def records(self) -> Iterator[Records]:
         step = _CELLS_PER_BATCH // len(self.serde.types)
@@ -100,10 +112,13 @@ class Scan:
             self._tell(*self._place_notices(file))
             part = self.part_of(file.name)
             read = self._lines if part.table.stored_as == TEXTFILE else self._contained
-            for records in read(file, part):
-                overall = replace(records, share=(done + records.share * file.size) / total)
-                for start in range(0, len(records), step):
-                    yield overall.slice(start, start + step)
+            with _unchanged(file):
+                for records in read(file, part):
+                    share = min((done + records.share * file.size) / total, 1.0)
+                    overall = replace(records, share=share)
+                    self.account.records += len(records)
+                    for start in range(0, len(records), step):
+                        yield overall.slice(start, start + step)
             done += file.size
 
     def part_of(self, file_name: str) -> Part:
@@ -140,15 +155,26 @@ class Scan:
     def _lines(self, file: File, part: Part) -> Iterator[Records]:
         self._tell(*_notices(file, part.framing))
         reader = LineReader(file, part.framing)
-        for records in reader:
-            yield replace(records, share=reader.blocks.stored_bytes_read / file.size)
+
+        def misplaced(names: tuple[str, ...]) -> dict[int, str]:
+            return misplaced_columns(names, part.table.columns, lambda: self._all_headers(part))
+
+        yield from accounted(reader, part.margins, misplaced, self.account)
         self.tails.append(reader.tail)
         if reader.unterminated:
             self.unterminated.add(file.name)
         self._tell(reader.notice)
-        if reader.last_header_line is not None:
-            self._compare_header(file.name, reader.last_header_line)
+        if reader.header_lines and len(reader.tail) == reader.header_lines:
+            self._tell(f"{file.name} has no rows: the table skips all of its lines.")
         self.cut_off |= reader.blocks.cut
+
+    def _all_headers(self, part: Part) -> list[tuple[str, ...]]:
+        if part not in self._headers:
+            files = [file for file in self.files if self.part_of(file.name) is part]
+            # One file has no other to differ from.
+            others = files if len(files) > 1 else []
+            self._headers[part] = [header_names(f, part.framing, part.margins) for f in others]
+        return self._headers[part]
 
     def _contained(self, file: File, part: Part) -> Iterator[Records]:
         serde = part.serde
@@ -170,28 +196,27 @@ class Scan:
     def _tell(self, *notices: str | None) -> None:
         self.notices += [notice for notice in notices if notice and notice not in self.notices]
 
-    def _compare_header(self, name: str, header: bytes) -> None:
-        first_name, first = self._first_header = self._first_header or (name, header)
-        if header.lower() != first.lower():
-            self.notices.append(
-                f"The header of {name}, {quoted(header)}, is not that of {first_name}. Hive skips "
-                "it unread and takes fields by position: check for other columns or a lost row."
-            )
-
     def parse(self, records: Records) -> Batch:
+        part, folders = self.part_of(records.file), self._folder_cells(records)
         try:
-            rows = self.part_of(records.file).read(records, self._wanted)
+            rows = part.without_partition_values(records, part.read(records, self._wanted), folders)
         except RecordError as error:
             raise InputError(f"{records.place(error.index)}: {error}") from None
+        objects = dropped_objects(records, rows.causes)
+        rows.causes[objects > 0] = Cause.OBJECTS_DROPPED
         kept = np.ones(len(records), np.bool_)
         if self.viewing:
             rows, kept = self.viewing.apply(records, rows)
-        rows = replace(rows, columns=self._in_order(rows.columns, self._folder_cells(records)))
+        origins = self.viewing.origins if self.viewing else self._wanted
+        rows = with_context_marked(records, rows, origins, has_all_columns=self._reads_all)
+        coded = list(map(with_codes_marked, self._names_in_files, rows.columns))
+        rows = replace(rows, columns=self._in_order(coded, folders))
+        empty = no_records(records.file)
         if not kept.all():
-            records = records.take(np.flatnonzero(kept))
+            records, empty = (records.take(np.flatnonzero(each)) for each in (kept, ~kept))
             columns = [cells.filter(kept) for cells in rows.columns]
             rows = replace(rows, columns=columns, causes=rows.causes[kept])
-        return Batch(records, rows, kept)
+        return Batch(records, rows, kept, empty, int(objects.sum()))
 
     def _folder_cells(self, records: Records) -> list[Cells]:
         partition, same = self._partitions.of(records.file), np.zeros(len(records), np.int64)
@@ -202,12 +227,13 @@ class Scan:
 
     def parse_nothing(self) -> Rows:
         """Empty columns, which tell the Arrow types."""
-        return self.parse(Records("", np.zeros(0, np.int64), pa.array([], pa.binary()))).rows
+        return self.parse(no_records()).rows
 
     def batches(self, limit: int | None = None) -> Iterator[Batch]:
         """The batches of the first `limit` records, or of all."""
         for batch in worked_ahead(self.parse, self._first_records(limit), self._is_worth_a_thread):
             self.share_read = batch.records.share
+            self.account.add(batch.empty, dict.fromkeys(batch.empty.lines.tolist(), LineKind.EMPTY))
             yield batch
 
     def _first_records(self, limit: int | None) -> Iterator[Records]:
@@ -222,6 +248,17 @@ class Scan:
     def _is_worth_a_thread(self, records: Records) -> bool:
         serde = self.part_of(records.file).serde
         return serde.reads_in_threads and records.data.nbytes > _THREAD_BYTES
+
+
+@contextlib.contextmanager
+def _unchanged(file: File) -> Iterator[None]:
+    """A change to the file comes before any other error, because it may be the cause."""
+    try:
+        yield
+    except InputError:
+        file.check_unchanged(may_grow=True)
+        raise
+    file.check_unchanged(may_grow=True)
 
 
 def _notices(file: File, framing: Framing) -> Iterator[str]:

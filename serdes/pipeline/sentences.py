@@ -49,6 +49,8 @@ SENTENCES = {
     "that is the wrong day.",
     Cause.REINTERPRETED: "Hive takes {raw} for the {type} {value}. {accepts}",
     Cause.OTHER_COLUMN: "{accepts}",
+    Cause.ZERO_DROPPED: "{raw} looks like a code, not an amount. As {type} it becomes {value}, "
+    "without its leading zero or plus sign. STRING would keep it.",
     Cause.NOT_CONVERTED: "Hive cannot convert {raw} to {type}, and returns NULL. {accepts}",
     Cause.OTHER_SPELLING: "{accepts}",
     Cause.READS_ON: "{raw} was not stored as a {type}. Hive reads on past it, goes by an earlier "
@@ -93,6 +95,9 @@ ROW_REMARKS = {
     "the last value only.",
     Cause.TRAILING_TEXT: "Hive ignores the text after the first JSON value. Put each record on a "
     "line of its own.",
+    Cause.OBJECTS_DROPPED: "The line has more than one JSON object. Hive reads the first and "
+    "drops the others. Put each object on a line of its own.",
+    Cause.NOT_A_ROW: "This line is a header, a title or a total, but Hive returns it as a row.",
     Cause.BY_POSITION: "The line is an array, and OpenX fills the columns from it by position. "
     "Put each record on a line of its own.",
 }

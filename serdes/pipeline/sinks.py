@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -11,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serdes.formats import open_serde
-from serdes.formats.serde import RecordError
+from serdes.formats.open_csv import OpenCSVSerde
+from serdes.formats.serde import RecordError, Rows
 from serdes.formats.stored.serde import StoredSerDe
 from serdes.model.errors import DesignError, InputError
 from serdes.model.table import TEXTFILE, Table
@@ -20,7 +22,7 @@ from serdes.pipeline.losses import Losses, Place, among
 from serdes.storage.files import File
 from serdes.storage.lines import Framing
 from serdes.storage.output import Destination, opened, stream_to
-from serdes.values.arrays import matches
+from serdes.values.arrays import mask, matches
 from serdes.values.output import exact_values
 
 Put = Callable[[list[pa.Array], Place], object]
@@ -34,7 +36,9 @@ class TextSink:
     def __init__(
         self, table: Table, codec: str | None, losses: Losses | None, for_spreadsheet: bool
     ) -> None:
-        self._for_spreadsheet, self.formulas = for_spreadsheet, 0
+        self._for_spreadsheet, self._formulas = for_spreadsheet, 0
+        self._nulls: Counter[str] = Counter()
+        self._has_empty_text: set[str] = set()
         self._table, self._framing, self._codec = table, Framing.of(table), codec
         self.serde, self._reader = open_serde(table), open_serde(table)
         self._names, self._losses = [column.name for column in table.columns], losses
@@ -45,6 +49,15 @@ class TextSink:
         # A table that cannot be written says so here, even if no row comes.
         with contextlib.suppress(ValueError):
             self._reader.write([None] * len(self._names))
+
+    def notices(self) -> Iterator[str]:
+        if nulls := self._nulls.total():
+            yield (
+                f"CSV has no NULL, so each NULL ({nulls:,}) is written as an empty field. Hive "
+                "reads that back as empty text."
+            )
+        if self._formulas:
+            yield f"Texts that got a ' before them, for a spreadsheet: {self._formulas:,}."
 
     @contextlib.contextmanager
     def writing(self, out: Destination, inputs: Sequence[File]) -> Iterator[Put]:
@@ -59,7 +72,7 @@ class TextSink:
         if not self._for_spreadsheet or column.type != pa.binary():
             return column
         is_formula = matches(column, _FORMULA) & ~matches(column, _SIGNED_NUMBER)
-        self.formulas += int(is_formula.sum())
+        self._formulas += int(is_formula.sum())
         return pc.if_else(is_formula, pc.binary_join_element_wise(b"'", column, b""), column)
 
     def _names_as_record(self) -> bytes:
@@ -100,16 +113,37 @@ class TextSink:
             back = self._reader.read(pa.array(as_cut, pa.binary()), range(len(meant)))
         except RecordError as error:
             raise InputError(f"{place(error.index)}, once written: {error}") from None
+        if isinstance(self.serde, OpenCSVSerde):
+            meant = self._with_nulls_as_empty_text(losses, meant, back, place)
         losses.note_read_back(self._names, meant, back, place)
         broken = [at for at, record in enumerate(records) if self._record_end.search(record)]
         losses.note(None, "a line end inside a value would break the record", broken, place)
 
+    def _with_nulls_as_empty_text(
+        self, losses: Losses, meant: list[pa.Array], back: Rows, place: Place
+    ) -> list[pa.Array]:
+        """That is the convention of CSV. It loses something only where a column has both."""
+        for name, column in zip(self._names, meant, strict=True):
+            nulls, empty = mask(column.is_null()), mask(pc.equal(column, b""))
+            self._nulls[name] += int(nulls.sum())
+            had_empty_text = name in self._has_empty_text
+            self._has_empty_text |= {name} if empty.any() else set()
+            if self._nulls[name] and name in self._has_empty_text:
+                rows = np.flatnonzero(nulls if had_empty_text or nulls.any() else empty).tolist()
+                losses.note(name, "NULL and empty text would be the same in CSV", rows, place)
+        # A row of one NULL is a blank line, which does come back as NULL.
+        return [
+            pc.if_else(cells.values.is_null(), column, column.fill_null(b""))
+            for column, cells in zip(meant, back.columns, strict=True)
+        ]
+
 
 class StoredSink:
-    formulas = 0
-
     def __init__(self, serde: StoredSerDe, losses: Losses | None) -> None:
         self.serde, self._reader, self._losses = serde, type(serde)(serde.table), losses
+
+    def notices(self) -> Iterator[str]:
+        return iter(())
 
     @contextlib.contextmanager
     def writing(self, out: Destination, inputs: Sequence[File]) -> Iterator[Put]:

@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from serdes.formats import with_own_columns
+from serdes.model.account import LineKind
+from serdes.model.cause import Cause
 from serdes.model.errors import DesignError
 from serdes.model.partitions import unpartitioned
 from serdes.model.table import Design
+from serdes.pipeline.display import quoted
 from serdes.pipeline.intake import Intake
 from serdes.pipeline.losses import LossError, Losses, Written
 from serdes.pipeline.reading import Reading
+from serdes.pipeline.scan import Scan
 from serdes.pipeline.sinks import sink_for
 from serdes.storage.output import Destination
 
@@ -40,9 +44,9 @@ def write(
 
     def so_far(share: float) -> Written:
         stats, notices = sink.serde.stats, tuple(scan.notices if scan else ())
-        if sink.formulas:
-            notices += (f"Texts that got a ' before them, for a spreadsheet: {sink.formulas:,}.",)
-        return Written(stats.rows, stats.raw_bytes, losses.all(), notices, share)
+        return Written(
+            stats.rows, stats.raw_bytes, losses.all(), (*notices, *sink.notices()), share
+        )
 
     with sink.writing(out, scan.files if scan else []) as put:
         taken = (
@@ -54,11 +58,25 @@ def write(
             put(columns, place)
             if on_progress:
                 on_progress(so_far(scan.share_read if scan else 0.0))
-        if scan and scan.cut_off:
-            losses.note(None, "cut off, with all that follows it", [0], lambda _: "the file's end")
+        if scan:
+            _note_lost_rows(scan, losses)
+            for file in scan.files:
+                file.check_unchanged()
         if losses.all() and not allow_loss:
             raise LossError(so_far(1.0))
     return so_far(1.0)
+
+
+def _note_lost_rows(scan: Scan, losses: Losses) -> None:
+    if scan.cut_off:
+        losses.note(None, "cut off, with all that follows it", [0], lambda _: "the file's end")
+    if lost := scan.account.lost:
+        rows = range(scan.account.counts[LineKind.ROW])
+        reason, place = (
+            f"on reading, {Cause.ROW_SKIPPED.label}",
+            f"{lost[0].file}, line {lost[0].line:,}",
+        )
+        losses.note(None, reason, rows, lambda _: place, quoted(lost[0].text))
 
 
 def _check_columns(given: list[str], wanted: list[str]) -> None:

@@ -19,7 +19,7 @@ class File:
 
     With a `rewrite`, the file is cut into records as Hive cannot cut it. `folder` names the
     table's folder, if the file came in one. A compressed file that holds more than `most_unpacked`
-    bytes is refused.
+    bytes is refused. `pinned` is the size and time of change that `pin` has noted.
     """
 
     name: str
@@ -27,10 +27,32 @@ class File:
     rewrite: Rewrite | None = field(default=None, repr=False)
     folder: str = field(default="", repr=False, compare=False)
     most_unpacked: int | None = field(default=None, repr=False, compare=False)
+    pinned: tuple[int, int] | None = field(default=None, repr=False, compare=False)
 
     @property
     def size(self) -> int:
-        return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
+        return (self.pinned or self._stamp())[0]
+
+    def pin(self) -> "File":
+        return self if self.pinned else replace(self, pinned=self._stamp())
+
+    def check_unchanged(self, *, may_grow: bool = False) -> None:
+        """Raises InputError if the file has changed since `pin`. A log `may_grow` at its end."""
+        now = self._stamp()
+        if self.pinned and now != self.pinned and not (may_grow and now[0] > self.pinned[0]):
+            raise InputError(
+                f"{self.name}: the file changed while it was read. Wait until it is complete, or "
+                "read a copy."
+            )
+
+    def _stamp(self) -> tuple[int, int]:
+        if not isinstance(self.content, Path):
+            return len(self.content), 0
+        try:
+            found = self.content.stat()
+        except OSError as error:
+            raise InputError(f"Cannot read {self.name}: {error.strerror}.") from error
+        return found.st_size, found.st_mtime_ns
 
     def open(self) -> BinaryIO:
         if not isinstance(self.content, Path):

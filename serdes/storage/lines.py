@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,11 +15,12 @@ from serdes.model.property import Property
 from serdes.model.table import TEXTFILE, Table
 from serdes.storage.codecs import Blocks
 from serdes.storage.files import File
-from serdes.storage.records import MAX_RECORD_BYTES, Records
+from serdes.storage.records import MAX_RECORD_BYTES, Records, joined, no_records
 from serdes.storage.rejoining import Numbered, as_utf8, rejoined
 
 _MAX_FOOTER = 100
-TAIL_LINES = _MAX_FOOTER + 20
+_TAIL_LINES = _MAX_FOOTER + 30
+_HEAD_LINES, _HEAD_BYTES = 5000, 1 << 20
 _REJOINED_BYTES = 1 << 18
 _LINE_LIMITS = (
     "mapreduce.input.linerecordreader.line.maxlength",
@@ -106,45 +107,63 @@ def _split(data: bytes, delimiter: bytes) -> pa.BinaryArray:
         return pc.split_pattern(pa.array([data]), delimiter).flatten()
     # Three times as fast as Arrow's own search.
     ends = np.flatnonzero(np.frombuffer(data, np.uint8) == delimiter[0])
-    joined = data.replace(delimiter, b"")
-    offsets = np.concatenate([[0], ends - np.arange(len(ends)), [len(joined)]], dtype=np.int32)
+    text = data.replace(delimiter, b"")
+    offsets = np.concatenate([[0], ends - np.arange(len(ends)), [len(text)]], dtype=np.int32)
     return pa.Array.from_buffers(
-        pa.binary(), len(ends) + 1, [None, pa.py_buffer(offsets), pa.py_buffer(joined)]
+        pa.binary(), len(ends) + 1, [None, pa.py_buffer(offsets), pa.py_buffer(text)]
     )
+
+
+def _last(records: Records) -> Records:
+    """A copy, so that it does not keep a whole batch in memory."""
+    return records.take(np.arange(max(len(records) - _TAIL_LINES, 0), len(records)))
 
 
 class LineReader:
     """The records of one file. Once they are all read, `notice` tells of a cut-off end.
 
-    `tail` holds the last lines that were seen, be they header, rows or footer.
+    `head` holds the first of the `header_lines` that were skipped. `tail` holds the last lines
+    that were seen, be they header, rows or footer.
     """
 
     def __init__(self, file: File, framing: Framing) -> None:
-        self.blocks = Blocks(file)
+        self.file, self.blocks = file, Blocks(file)
         self.notice: str | None = None
         self.unterminated = False
-        self.last_header_line: bytes | None = None
-        self.tail = Records(file.name, np.zeros(0, np.int64), pa.array([], pa.binary()))
+        self.head = self.tail = no_records(file.name)
+        self.header_lines = 0
         self._name, self._rewrite = file.name, file.rewrite or Rewrite()
         self._framing = framing
 
     def __iter__(self) -> Iterator[Records]:
-        return self._rejoined() if self._rewrite.joins else self._records()
+        # The last lines seen are held back, in case they turn out to be the footer.
+        held, size = no_records(self._name), self.file.size or 1
+        for records in self._rejoined() if self._rewrite.joins else self._numbered():
+            self.tail = _last(joined([self.tail, _last(records)]))
+            start = int(records.lines.searchsorted(self._framing.header, "right"))
+            self.header_lines += start
+            if start and self.head.data.nbytes < _HEAD_BYTES:
+                self.head = joined([self.head, records.slice(0, start)]).slice(0, _HEAD_LINES)
+            held = joined([held, records.slice(start, len(records))])
+            stop = max(len(held) - self._framing.footer, 0)
+            if stop:
+                yield replace(held.slice(0, stop), share=self.blocks.stored_bytes_read / size)
+            held = held.slice(stop, len(held))
 
     def _rejoined(self) -> Iterator[Records]:
         lines = (
             pair
-            for records in self._records()
+            for records in self._numbered()
             for pair in zip(records.lines.tolist(), records.data.to_pylist(), strict=True)
         )
-        joined, size = [], 0
+        batch, size = [], 0
         for pair in rejoined(lines, self._rewrite, self._check_size):
-            joined.append(pair)
+            batch.append(pair)
             if (size := size + len(pair[1]) + 1) >= _REJOINED_BYTES:
-                yield self._as_records(joined)
-                joined, size = [], 0
-        if joined:
-            yield self._as_records(joined)
+                yield self._as_records(batch)
+                batch, size = [], 0
+        if batch:
+            yield self._as_records(batch)
 
     def _as_records(self, numbered: list[Numbered]) -> Records:
         lines, data = zip(*numbered, strict=True)
@@ -157,21 +176,11 @@ class LineReader:
                 f"{MAX_RECORD_BYTES >> 20} MB. Check that the file has line ends."
             )
 
-    def _records(self) -> Iterator[Records]:
-        # The last lines seen are held back, in case they turn out to be the footer.
-        held, passed = pa.array([], pa.binary()), 0
+    def _numbered(self) -> Iterator[Records]:
+        first = 1
         for lines in self._lines():
-            held = pa.concat_arrays([held, lines]) if len(held) else lines
-            last = pa.concat_arrays([self.tail.data, lines[-TAIL_LINES:]])[-TAIL_LINES:]
-            end = passed + len(held) + 1
-            self.tail = Records(self._name, np.arange(end - len(last), end), last)
-            start = min(max(self._framing.header - passed, 0), len(held))
-            stop = max(len(held) - self._framing.footer, start)
-            if start:
-                self.last_header_line = held[start - 1].as_py()
-            if stop > start:
-                yield Records(self._name, np.arange(start, stop) + passed + 1, held[start:stop])
-            held, passed = held[stop:], passed + stop
+            yield Records(self._name, np.arange(first, first + len(lines)), lines)
+            first += len(lines)
 
     def _lines(self) -> Iterator[pa.BinaryArray]:
         delimiter = self._framing.delimiter

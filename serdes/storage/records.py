@@ -1,11 +1,13 @@
 """What an InputFormat hands to a SerDe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from serdes.model.account import FileContext
 from serdes.model.stored import StoredSchema
 
 MAX_RECORD_BYTES = 64 << 20
@@ -15,8 +17,8 @@ MAX_RECORD_BYTES = 64 << 20
 class Records:
     """Records of one file, with their line or row numbers, which count from 1, header included.
 
-    `data` holds bytes or, where the file has a `schema`, a struct of its columns. A container
-    tells which `share` of the file has been read.
+    `data` holds bytes or, where the file has a `schema`, a struct of its columns. `share` is the
+    part of the file that has been read. `context` is what its header and footer tell.
     """
 
     file: str
@@ -24,6 +26,7 @@ class Records:
     data: pa.Array
     schema: StoredSchema | None = None
     share: float = 0.0
+    context: FileContext | None = None
 
     def __len__(self) -> int:
         return len(self.data)
@@ -36,3 +39,16 @@ class Records:
 
     def take(self, positions: NDArray[np.int64]) -> "Records":
         return replace(self, lines=self.lines[positions], data=self.data.take(positions))
+
+
+def no_records(file: str = "") -> Records:
+    return Records(file, np.zeros(0, np.int64), pa.array([], pa.binary()))
+
+
+def joined(parts: Sequence[Records]) -> Records:
+    """Lines of one file as one batch."""
+    filled = [part for part in parts if len(part)]
+    if len(filled) < 2:
+        return (filled or parts)[0]
+    lines = np.concatenate([part.lines for part in filled])
+    return replace(filled[-1], lines=lines, data=pa.concat_arrays([part.data for part in filled]))

@@ -26,7 +26,7 @@ def rejoined(
     lines: Iterable[Numbered], rewrite: Rewrite, check_size: Callable[[int, int], None]
 ) -> Iterator[Numbered]:
     """`check_size` gets a growing record's line and size, and raises if that is too large."""
-    if rewrite.joins == "json":
+    if rewrite.joins in ("json", "objects"):
         return _json_values(lines, check_size)
     if rewrite.joins == "quotes":
         return _up_to_closing_quote(lines, rewrite.mark.encode())
@@ -97,6 +97,12 @@ def _json_values(
             yield from _stray(number, line[at:])
     if first:
         yield first, bytes(value)
+
+
+def count_objects(line: bytes) -> int:
+    """How many JSON objects start on the line, outside any other."""
+    records = _json_values([(1, line)], lambda _line, _size: None)
+    return sum(text.startswith(b"{") for _, text in records)
 
 
 def _stray(number: int, text: bytes) -> Iterator[Numbered]:

@@ -167,7 +167,7 @@ def test_faults_far_into_a_file_are_found_and_fixed():
     file = File("f", f"{rows}7|1.255\n{rows}Total|600000\n".encode())
     repair = serdes.fix(file, design("a INT, b DECIMAL(5,1)"))
     assert [finding.kind for finding, _ in repair.applied] == ["footer_as_data", "rounded"]
-    assert repair.report.headline == "400,001 rows · 0 lost · 0 altered"
+    assert repair.report.headline == "400,001 rows · 0 lost · 0 altered · 1 skipped"
 
 
 def test_columns_are_put_in_the_headers_order():

@@ -102,13 +102,3 @@ def test_check_counts_over_batches_and_files():
 def test_an_unmatched_line_is_one_problem_and_a_loss_in_each_column():
     report = serdes.check(File("f", b"12\nx\n"), regex_design("a INT, b INT", r"(\d)(\d)"))
     assert [report.count(Group.LOST, column) for column in (None, "a", "b")] == [1, 1, 1]
-
-
-def test_a_header_unlike_the_first_files_is_told():
-    headers = {"a": b"p|q", "b": b"P|Q", "c": b"q|p", "d": b"5|6"}
-    files = [File(name, header + b"\n1|2\n") for name, header in headers.items()]
-    table = design("p INT, q INT", table_properties={"skip.header.line.count": "1"})
-    assert [notice.split(", is not")[0] for notice in serdes.check(files, table).notices] == [
-        'The header of c, "q|p"',
-        'The header of d, "5|6"',
-    ]

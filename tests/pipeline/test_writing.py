@@ -58,7 +58,6 @@ def test_python_values_are_converted():
         (design("a STRING"), {"a": "\ufeffx"}, 'becomes "x"'),
         (design("a ARRAY<STRING>"), {"a": [""]}, '[""] becomes []'),
         (design("a STRING", {"serialization.encoding": "latin1"}), {"a": "€"}, 'becomes "?"'),
-        (design("a STRING, b STRING", {}, serde=OPEN_CSV), {"a": "x"}, 'NULL becomes ""'),
         (design("a DECIMAL(5,2)", {}, serde=OPENX), {"a": 1}, "1.00 becomes NULL"),
         (design("a DOUBLE", {}, serde=OPENX), {"a": float("nan")}, "Hive fails to write it"),
         (design("a INT"), {"a": "abc"}, 'a: as INT, unparsable (at row 1: "abc")'),
@@ -67,6 +66,14 @@ def test_python_values_are_converted():
 )
 def test_a_value_that_would_not_survive_is_reported(table, row, said):
     assert said in " ".join(losses([row], table))
+
+
+def test_csv_writes_null_as_an_empty_field_unless_empty_text_is_there_too():
+    table, out = design("a STRING, b STRING", {}, serde=OPEN_CSV), io.BytesIO()
+    written = serdes.write([{"a": "x"}, {"a": ""}], table, out)
+    assert "each NULL (2) is written as an empty field" in written.notices[0]
+    (loss,) = losses([{"a": "x"}, {"a": "y", "b": ""}], table)
+    assert loss == "1 value of b: NULL and empty text would be the same in CSV (at row 1)"
 
 
 def test_nan_and_escaped_delimiters_survive():

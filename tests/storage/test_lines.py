@@ -74,11 +74,11 @@ def test_unreadable_files_are_named(name, data, said):
     ("name", "data", "said"),
     [
         ("f", b"", "is empty"),
-        ("f.gz", gzip.compress(b""), "is empty"),
+        ("f.gz", gzip.compress(b"", mtime=0), "is empty"),
         ("f.bz2", bz2.compress(b"a\n" * 99)[:25], "cut off before any text"),
         ("f.csv", b"\xff\xd8\xff\xe0", "a picture"),
         ("f.csv", b"PK\x03\x04", "a workbook"),
-        ("f.csv", gzip.compress(b"a"), "name ends in .gz"),
+        ("f.csv", gzip.compress(b"a", mtime=0), "name ends in .gz"),
         ("f.csv", "a\n".encode("utf-16"), "UTF-16"),
     ],
 )

@@ -12,7 +12,7 @@ DIAGNOSERS = (
     ),
     *(records.line_ends_in_quotes, patterns.eaten_backslashes, margins.header_as_data),
     *(margins.footer_as_data, margins.rows_skipped, margins.empty_rows, cutting.wrong_delimiter),
-    margins.misplaced_columns,
+    *(margins.other_header, margins.header_again, records.several_objects),
     *(cutting.quotes, cutting.eaten_escapes, patterns.unmatched_lines, values.wrong_encoding),
     *(cutting.padding, cutting.inner_delimiters, records.unread_keys, cutting.odd_widths),
     *(values.null_markers, values.ignored_types, records.bad_lines, values.lost_values),

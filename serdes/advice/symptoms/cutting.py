@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow.compute as pc
 
 from serdes.advice import edits
-from serdes.advice.fields import field_counts
 from serdes.advice.layout import (
     byte_as_property,
     csv_settings,
@@ -25,6 +24,7 @@ from serdes.model.table import Column, Design
 from serdes.model.types import ArrayType, MapType, Primitive, ScalarType, StructType, children
 from serdes.model.view import NullIf, Trim
 from serdes.pipeline.display import quoted
+from serdes.pipeline.fields import field_counts
 from serdes.values.arrays import Mask, mask, matches
 
 _INNER_MARKS = ",;|:=/#~ "

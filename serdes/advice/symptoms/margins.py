@@ -1,153 +1,170 @@
-"""Lines that are read as rows and are none, and rows that are skipped."""
+"""Lines that are read as rows and are none, rows that are skipped, and headers that disagree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from serdes.advice import edits
-from serdes.advice.fields import identifier, named, rows_of, usual_width
-from serdes.advice.layout import footer_of, header_of
+from serdes.advice.fields import named
 from serdes.advice.trial import Candidate, Symptom, Trial
 from serdes.formats.hive_json import NULL_EMPTY_LINE
-from serdes.formats.regex_serde import RegexSerDe
+from serdes.model.account import LineKind
 from serdes.model.cause import Cause
-from serdes.model.types import CharType, Primitive
+from serdes.model.property import Property
+from serdes.pipeline.header import Confidence
+from serdes.pipeline.header_names import is_name_of, misplaced_columns, other_names
+from serdes.pipeline.margins import EMPTY_LINE
+from serdes.pipeline.misreads import repeated_header
 from serdes.storage.lines import FOOTER, HEADER
-from serdes.values.arrays import mask, matches
-from serdes.values.encoding import decode
+from serdes.values.arrays import Mask, matches
 
-_TOP = 10
-
-
-def _skipping(trial: Trial, key: str, count: int, label: str) -> list[Candidate]:
-    return [
-        Candidate(label, edits.set_properties(trial.design, {key: str(count) if count else None}))
-    ]
+_NAMED = 8
+_TAKES_EVERY_LINE = "Hive takes every line for a row unless it is told to skip some."
 
 
-def _has_fields(trial: Trial) -> bool:
-    return not trial.serde.by_name and not isinstance(trial.serde, RegexSerDe)
+def _skipping(
+    trial: Trial, prop: Property, counts: Iterable[int], *, needs_choice: bool = False
+) -> Iterator[Candidate]:
+    what = "header" if prop is HEADER else "footer"
+    for count in sorted(set(counts))[:3]:
+        label = f"Skip {count or 'no'} {what} {'line' if count == 1 else 'lines'}"
+        design = edits.set_properties(trial.design, {prop.key: str(count) if count else None})
+        yield Candidate(label, design, needs_choice)
+
+
+def _lines(trial: Trial, by_file: dict[int, list[int]]) -> Mask:
+    found = np.zeros(len(trial.sample), np.bool_)
+    for file, lines in by_file.items():
+        found |= (trial.sample.file == file) & np.isin(trial.sample.line, lines)
+    return found
 
 
 def header_as_data(trial: Trial) -> Iterator[Symptom]:
-    sample, columns = trial.sample, trial.table.columns
-    names = identifier("_".join(column.name for column in columns)).replace("_", "")
-    top = sample.data.filter((sample.file == 0) & (sample.line <= _TOP)).to_pylist()
-    spelt = [identifier(decode(line)).replace("_", "") == names for line in top]
-    count = spelt.index(True) + 1 if any(spelt) and not trial.serde.by_name else 0
-    if _has_fields(trial) and top:
-        found = header_of(sample, trial.table, len(columns))
-        # One odd word in a column by itself, such as Y, is more likely a bad value.
-        is_sure = found.sure and (len(columns) > 1 or found.lines == 1)
-        count = max(count, found.lines if is_sure else 0)
-    lines = trial.body & (sample.line <= count)
-    if count and count <= len(top):
-        # Another file may have no header, and skipping its first row is then a harm.
-        same = mask(pc.equal(sample.data, top[count - 1])) & (sample.line == count)
-        lines &= np.isin(sample.file, sample.file[same])
-        again = trial.body & (sample.line > count) & mask(pc.equal(sample.data, top[count - 1]))
-        detail = "Hive skips lines only at a file's start. Keep the joined files apart."
-        if any(map(str.isalpha, decode(top[count - 1]))):
-            yield Symptom("repeated_header", "The header comes again among the rows", detail, again)
+    plain, likely = {}, {}
+    for file, top in trial.tops.items():
+        lines = list(range(trial.framing.header + 1, top.first_row))
+        if top.not_rows:
+            plain[file] = lines
+        elif top.header.confidence is Confidence.LIKELY and lines:
+            likely[file] = lines
+    # A line that may be a row is worth a finding only if it loses values as one.
+    is_harmed = trial.badness[_lines(trial, likely)].any()
+    found = plain | (likely if is_harmed else {})
+    has_names = any(trial.tops[file].names for file in found)
+    counts = (lines[-1] for lines in found.values())
     yield Symptom(
         "header_as_data",
-        "The header is read as data",
-        "Hive takes every line for a row unless it is told to skip some.",
-        lines,
-        _skipping(trial, HEADER.key, count, f"Skip {count} header line{'s' * (count > 1)}"),
+        "The header is read as data" if has_names else "A title or a comment is read as data",
+        _TAKES_EVERY_LINE,
+        trial.body & _lines(trial, found),
+        _skipping(trial, HEADER, counts, needs_choice=not plain),
     )
 
 
-def misplaced_columns(trial: Trial) -> Iterator[Symptom]:
-    header, columns = trial.framing.header, {column.name: column for column in trial.table.columns}
-    line = trial.sample.data.filter((trial.sample.file == 0) & (trial.sample.line == header))
-    if not _has_fields(trial) or not len(line) or len(columns) < 2:
-        return
-    titles = rows_of(trial.table, line, usual_width(trial.table, line))[0]
-    found = named(titles)
-    names = [column.name for column in found]
-    if set(columns) <= set(names) and list(columns) != names[: len(columns)]:
-        table = replace(trial.table, columns=tuple(columns.get(c.name, c) for c in found))
-        yield Symptom(
-            "misplaced_columns",
-            "The header has the columns in other places",
-            f"Hive takes fields by position, and never reads the header: {', '.join(names[:12])}.",
-            trial.shown,
-            [Candidate("Order the columns as the header does", replace(trial.design, table=table))],
-        )
+def header_again(trial: Trial) -> Iterator[Symptom]:
+    names = {name: None for top in trial.tops.values() for name in top.settled_names}
+    yield Symptom(
+        "repeated_header",
+        "The header comes again among the rows",
+        "Hive skips lines only at the start of a file. Keep the joined files apart, or remove "
+        "these lines.",
+        repeated_header(list(names), [trial.raw(name) for name in list(trial.cells)[:_NAMED]]),
+    )
 
 
 def footer_as_data(trial: Trial) -> Iterator[Symptom]:
-    if _has_fields(trial):
-        count = footer_of(trial.sample, trial.table, len(trial.table.columns), trial.framing.header)
-        yield Symptom(
-            "footer_as_data",
-            "A total or a remark at the end is read as data",
-            "Hive takes every line for a row unless it is told to skip some.",
-            trial.body & (trial.sample.lines_after < count),
-            _skipping(trial, FOOTER.key, count, f"Skip {count} footer line{'s' * (count > 1)}"),
-        )
+    sample = trial.sample
+    counts = {file: len(end.footer.kinds) for file, end in trial.ends.items() if end.not_rows}
+    lines = np.zeros(len(sample), np.bool_)
+    for file, count in counts.items():
+        lines |= (sample.file == file) & (sample.lines_after < count)
+    yield Symptom(
+        "footer_as_data",
+        "A total or a remark at the end is read as data",
+        _TAKES_EVERY_LINE,
+        trial.body & lines,
+        _skipping(trial, FOOTER, counts.values()),
+    )
 
 
 def rows_skipped(trial: Trial) -> Iterator[Symptom]:
-    sample, framing = trial.sample, trial.framing
-    if trial.body.all():
-        return
-    skipped = sample.only(~trial.body)
-    unskipped = edits.set_properties(trial.design, {HEADER.key: None, FOOTER.key: None})
-    whole = Trial(skipped, unskipped)
-    # A line is a row if it is read without loss, and has a value that a name could not be.
-    typed = [
-        n
-        for n, c in whole.cells.items()
-        if c.type is not Primitive.STRING and not isinstance(c.type, CharType)
-    ]
-    is_row = whole.shown & (whole.badness == 0)
-    if not trial.serde.by_name:
-        is_row &= np.any(
-            [np.zeros(len(skipped), np.bool_), *(whole.causes[n] == Cause.NONE for n in typed)],
-            axis=0,
-        )
-    rows = np.zeros(len(sample), np.bool_)
-    rows[~trial.body] = is_row
-    width = len(trial.table.columns)
-    header = header_of(sample, trial.table, width) if _has_fields(trial) else None
-    if header and header.sure:
-        # Where every column is STRING, the fields' look must tell.
-        rows |= (
-            (sample.file == 0)
-            & (sample.line > header.lines)
-            & (sample.line <= framing.header)
-            & (not typed)
-        )
-        rows &= (sample.file > 0) | (sample.line > header.lines)
-    first = rows & (sample.line <= framing.header)
-    count = int(sample.line[first].min(initial=framing.header + 1)) - 1
+    def lost(kinds: dict[int, LineKind]) -> list[int]:
+        return [line for line, kind in kinds.items() if kind is LineKind.ROW]
+
+    yield Symptom(
+        "no_header",
+        "A file has neither the header nor any row",
+        "Hive skips its text unread, as if it were the header. It may be an error page, or a file "
+        "of another table. Fetch it again, or remove it.",
+        _lines(trial, {at: lost(top.skipped) for at, top in trial.tops.items() if top.is_foreign}),
+    )
+    first = _lines(trial, {at: lost(top.skipped) for at, top in trial.tops.items()})
     yield Symptom(
         "row_skipped_as_header",
         "A data row is skipped as a header",
-        f"{HEADER.key} drops the first lines of every file, whatever they hold.",
+        f"{HEADER.key} drops the first lines of every file, whatever they hold. If this line is a "
+        "header, use one of its names for a column, or as a column's comment.",
         first,
-        _skipping(
-            trial, HEADER.key, count, f"Skip {count or 'no'} header line{'s' * (count != 1)}"
-        ),
+        _skipping(trial, HEADER, (trial.sample.line[first] - 1).tolist()),
     )
-    count = footer_of(sample, trial.table, width, 0) if framing.footer and _has_fields(trial) else 0
+    last = _lines(trial, {at: lost(end.skipped) for at, end in trial.ends.items()})
     yield Symptom(
         "row_skipped_as_footer",
         "A data row is skipped as a footer",
-        f"{FOOTER.key} drops the last lines of every file, whatever they hold.",
-        rows & ~first & (sample.lines_after >= count),
-        _skipping(
-            trial, FOOTER.key, count, f"Skip {count or 'no'} footer line{'s' * (count != 1)}"
-        ),
+        f"{FOOTER.key} drops the last lines of every file, whatever they hold. A total counts as "
+        "a row unless it is the sum of the rows above it.",
+        last,
+        _skipping(trial, FOOTER, trial.sample.lines_after[last].tolist()),
     )
 
 
+def other_header(trial: Trial) -> Iterator[Symptom]:
+    """One symptom for each header that does not have the table's names."""
+    columns, sample = trial.table.columns, trial.sample
+    headers = [top.settled_names for top in trial.tops.values()]
+    for names in dict.fromkeys(filter(None, headers)):
+        tops = {at: top for at, top in trial.tops.items() if top.settled_names == names}
+        misplaced = misplaced_columns(names, columns, lambda: headers)
+        others = misplaced or other_names(names, columns)
+        pairs = [
+            f'"{title}" where the table has {columns[at].name}' for at, title in others.items()
+        ]
+        more = f", and {len(pairs) - _NAMED} more" if len(pairs) > _NAMED else ""
+        file = sample.files[min(tops)].name + (
+            f" and {len(tops) - 1} more" if len(tops) > 1 else ""
+        )
+        detail = (
+            f"The header has {', '.join(pairs[:_NAMED])}{more}. Hive takes fields by position, "
+            "and never reads the header."
+        )
+        if misplaced:
+            lines = trial.shown & np.isin(sample.file, list(tops))
+            title = f"The header of {file} has other columns in these places"
+            yield Symptom("misplaced_columns", title, detail, lines, _in_the_order_of(trial, names))
+        elif others:
+            yield Symptom(
+                "other_names",
+                f"The header of {file} has other names than the table",
+                f"{detail} Check that they mean the same.",
+                _lines(trial, {at: [top.names_line] for at, top in tops.items()}),
+                harms=False,
+            )
+
+
+def _in_the_order_of(trial: Trial, names: Sequence[str]) -> Iterator[Candidate]:
+    own = trial.table.columns
+    columns = tuple(
+        next((column for column in own if is_name_of(title, column)), new)
+        for title, new in zip(names, named(names), strict=True)
+    )
+    if set(own) <= set(columns):
+        design = replace(trial.design, table=replace(trial.table, columns=columns))
+        yield Candidate("Order the columns as the header does", design)
+
+
 def empty_rows(trial: Trial) -> Iterator[Symptom]:
-    lines = trial.shown & matches(trial.sample.data, r"""[ \t,;|"'\x01]*""")
+    lines = trial.shown & matches(trial.sample.data, EMPTY_LINE)
     design = edits.without_empty_rows(trial.design)
     if NULL_EMPTY_LINE in trial.serde.properties:
         design = edits.set_properties(design, {NULL_EMPTY_LINE.key: "true"})

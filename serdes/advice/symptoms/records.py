@@ -20,6 +20,7 @@ from serdes.formats.openx import settings as openx
 from serdes.formats.openx.serde import OpenXJsonSerDe
 from serdes.formats.regex_serde import RegexSerDe
 from serdes.model.cause import Cause
+from serdes.model.finding import Rewrite
 from serdes.pipeline.display import quoted
 from serdes.pipeline.explanation import explain
 from serdes.storage.content import content_problem, is_utf16
@@ -47,7 +48,8 @@ def needs_a_jar(trial: Trial) -> Iterator[Symptom]:
             )
             for t in twins
         )
-        yield Symptom("needs_jar", f"{serde.label} needs a jar", serde.setup, none, candidates)
+        title = f"{serde.label} needs a jar"
+        yield Symptom("needs_jar", title, serde.setup, none, candidates, harms=False)
 
 
 def not_text(trial: Trial) -> Iterator[Symptom]:
@@ -79,6 +81,17 @@ def not_in_lines(trial: Trial) -> Iterator[Symptom]:
     else:
         return
     yield Symptom(kind, title, detail, trial.body, [Candidate(label, design, rewrite=rewrite)])
+
+
+def several_objects(trial: Trial) -> Iterator[Symptom]:
+    rewrite = Rewrite(joins="objects")
+    yield Symptom(
+        "json_not_lines",
+        "A line has several JSON objects, and only the first is read",
+        "The SerDe takes one object from each line, and drops the others without an error.",
+        trial.row_causes == Cause.OBJECTS_DROPPED,
+        [Candidate("Rewrite the file with one object a line", trial.design, rewrite=rewrite)],
+    )
 
 
 def json_under_another_serde(trial: Trial) -> Iterator[Symptom]:

@@ -12,7 +12,6 @@ from serdes.advice.fitting import Texts, settled
 from serdes.advice.readings import (
     Reading,
     flag_readings,
-    is_null_word,
     number_readings,
     time_readings,
 )
@@ -33,6 +32,7 @@ from serdes.pipeline.display import quoted
 from serdes.pipeline.explanation import explain
 from serdes.values.arrays import Mask, mask, matches
 from serdes.values.encoding import ENCODING, codec_for, decode, surely_utf8
+from serdes.values.words import is_null_word
 
 _TIMES = (Primitive.DATE, Primitive.TIMESTAMP)
 # Other symptoms tell of these.
@@ -183,6 +183,9 @@ def _null_words(raw: pa.BinaryArray, struck: Mask) -> Mask:
 def _ways_to_read(trial: Trial, name: str, lines: Mask) -> Iterator[Candidate]:
     type_ = edits.intended_type(trial.design, name)
     if not isinstance(type_, ScalarType):
+        return
+    if (trial.causes[name][lines] == Cause.ZERO_DROPPED).all():
+        yield Candidate(f"Make {name} STRING", edits.retyped(trial.design, name, Primitive.STRING))
         return
     raw = trial.raw(name)
     lost, whole = Texts(raw.filter(lines), name), Texts(raw, name)

@@ -1,0 +1,69 @@
+"""Compares a file's header with the table's columns, and with the headers of the other files."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from serdes.model.table import Column
+from serdes.pipeline.header import name_key
+from serdes.values.words import words_of
+
+Names = Sequence[str]
+
+
+def is_name_of(title: str, column: Column) -> bool:
+    """Detection keeps a title that it had to change as the column's comment."""
+    return name_key(title) in (name_key(column.name), name_key(column.comment) or None)
+
+
+def other_names(names: Names, columns: Sequence[Column]) -> dict[int, str]:
+    """By position, the header's names that are not those of the table's columns."""
+    return {
+        at: title
+        for at, (title, column) in enumerate(zip(names, columns, strict=False))
+        if name_key(title) and not is_name_of(title, column)
+    }
+
+
+def misplaced_columns(
+    names: Names, columns: Sequence[Column], all_headers: Callable[[], Sequence[Names]]
+) -> dict[int, str]:
+    """Of the `other_names`, those that show that the file has another column in that place.
+
+    A table may call its columns what it likes. But a name is out of place if the table has it
+    elsewhere, or if the other files have a different name there.
+    """
+    others = other_names(names, columns)
+    if not others:
+        return {}
+    in_table = {name_key(column.name) for column in columns}
+    in_file = set(map(name_key, names))
+    moved = {
+        at
+        for at, title in others.items()
+        if name_key(title) in in_table or name_key(columns[at].name) in in_file
+    }
+    moved |= _renamed_and_moved(others, columns)
+    for at in others.keys() - moved:
+        titles = [header[at] for header in all_headers() if at < len(header)]
+        usual = Counter(map(name_key, titles)).most_common(1)
+        is_rare = bool(usual) and usual[0][0] != name_key(others[at])
+        if is_rare or any(is_name_of(title, columns[at]) for title in titles):
+            moved.add(at)
+    return {at: others[at] for at in sorted(moved)}
+
+
+def _renamed_and_moved(others: dict[int, str], columns: Sequence[Column]) -> set[int]:
+    """As `unit_cost, unit_price` under the columns `price, cost`. One such name could be chance."""
+    own = {at: frozenset(words_of(columns[at].name)) for at in others}
+    by_word: dict[str, list[int]] = {}
+    for at, words in own.items():
+        for word in words:
+            by_word.setdefault(word, []).append(at)
+    found = set()
+    for at, title in others.items():
+        words = frozenset(words_of(title))
+        sharing = {each for word in words for each in by_word.get(word, ())[:20]}
+        alike = {each for each in sharing if own[each] <= words or words <= own[each]}
+        if alike and at not in alike:
+            found.add(at)
+    return found if len(found) > 1 else set()

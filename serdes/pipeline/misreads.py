@@ -1,0 +1,94 @@
+"""Marks what a SerDe reads without complaint, although it is not what the file means."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serdes.formats.serde import Rows
+from serdes.model.account import FileContext
+from serdes.model.cause import Cause
+from serdes.model.types import INTEGER_BITS, DecimalType, Primitive
+from serdes.storage.records import Records
+from serdes.storage.rejoining import count_objects
+from serdes.values.arrays import Causes, Indices, Mask, bytes_and_offsets, keep, mask, matches
+from serdes.values.rule import Cells
+from serdes.values.words import names_a_code, names_a_quantity
+
+_FIELDS_COMPARED = 3
+
+
+def with_codes_marked(name: str, cells: Cells) -> Cells:
+    """A number drops the zeros that a code starts with. A month or an hour is only padded."""
+    is_number = cells.type in (*INTEGER_BITS, Primitive.FLOAT, Primitive.DOUBLE)
+    if not (is_number or isinstance(cells.type, DecimalType)) or names_a_quantity(name):
+        return cells
+    data, offsets = bytes_and_offsets(cells.raw)
+    if not len(data):
+        return cells
+    first = data.take(offsets[:-1], mode="clip")
+    struck = ((first == ord("0")) | (first == ord("+"))) & (np.diff(offsets) > 1)
+    if not struck.any():
+        return cells
+    code = r"0\d+|\+\d{7,}" if names_a_code(name) else r"0\d{3,}"
+    struck[struck] = matches(keep(cells.raw, struck), code)
+    struck &= mask(cells.values.is_valid())
+    return replace(cells, causes=_at_least(cells.causes, struck, Cause.ZERO_DROPPED))
+
+
+def with_context_marked(
+    records: Records, rows: Rows, origins: Sequence[int], *, has_all_columns: bool
+) -> Rows:
+    """Marks headers and totals among the rows, and the cells that lie under another name.
+
+    `origins` has the position in the table of each of the columns.
+    """
+    context = records.context or FileContext()
+    not_rows = np.isin(records.lines, list(context.not_rows))
+    if has_all_columns:
+        not_rows |= repeated_header(context.names, [cells.raw for cells in rows.columns])
+    columns = [
+        replace(c, causes=_at_least(c.causes, mask(c.raw.is_valid()), Cause.OTHER_COLUMN))
+        if origin in context.misplaced
+        else c
+        for c, origin in zip(rows.columns, origins, strict=True)
+    ]
+    return replace(rows, columns=columns, causes=_at_least(rows.causes, not_rows, Cause.NOT_A_ROW))
+
+
+def repeated_header(names: Sequence[str], columns: Sequence[pa.BinaryArray]) -> Mask:
+    """The rows that start with different names of the header, in any order."""
+    places = [at for at, name in enumerate(names[: len(columns)]) if name][:_FIELDS_COMPARED]
+    found = np.full(len(columns[0]), bool(places))
+    spellings = _spellings(names) if places else None
+    for at in places:
+        found[found] = mask(pc.is_in(keep(columns[at], found), spellings))
+        if not found.any():
+            return found
+    if len(places) > 1:
+        found &= mask(pc.not_equal(columns[places[0]], columns[places[1]]))
+    return found
+
+
+def _spellings(names: Sequence[str]) -> pa.BinaryArray:
+    cases = {each for name in names if name for each in (name, name.lower(), name.upper())}
+    forms = (form.format(name) for name in cases for form in ("{}", '"{}"', "'{}'", " {}"))
+    # A file that was joined to another keeps its byte order mark.
+    texts = [(mark + form).encode(errors="replace") for form in forms for mark in ("", "\ufeff")]
+    return pa.array(texts, pa.binary())
+
+
+def dropped_objects(records: Records, causes: Causes) -> Indices:
+    """For each line, how many JSON objects follow the first, which is all that a SerDe reads."""
+    counts = np.zeros(len(records), np.int64)
+    for at in np.flatnonzero(causes == Cause.TRAILING_TEXT).tolist():
+        line = records.data[at].as_py()
+        counts[at] = count_objects(line) - 1 if re.match(rb"\s*\{", line) else 0
+    return counts
+
+
+def _at_least(causes: Causes, struck: Mask, cause: Cause) -> Causes:
+    return np.maximum(causes, struck * np.uint8(cause)) if struck.any() else causes
