@@ -1,8 +1,10 @@
 import doctest
+import io
 import os
 import re
 import shlex
 import shutil
+from contextlib import redirect_stderr, redirect_stdout
 from importlib.metadata import EntryPoint
 
 import pytest
@@ -39,6 +41,27 @@ def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
         status, printed = cli.main(arguments), capsys.readouterr()
         assert status in ((0, 1) if words[0] == "check" else (0,)), (words, printed.err)
         (tmp_path / out).write_text(printed.out, encoding="utf-8")
+
+
+def sessions_in(name):
+    """Each command that a page shows with its output."""
+    blocks = re.findall(r"(?ms)^```console\n(.*?)^```", PAGES[name].read_text(encoding="utf-8"))
+    return re.findall(r"(?ms)^\$ (serdes [^\n]*)\n(.*?)(?=^\$ |\Z)", "".join(blocks))
+
+
+@pytest.mark.parametrize("name", list(filter(sessions_in, PAGES)))
+def test_the_commands_print_what_is_shown(name, tmp_path, monkeypatch):
+    """A line of three dots stands for any lines."""
+    save_examples(PAGES[name], tmp_path)
+    monkeypatch.chdir(tmp_path)
+    for line, shown in sessions_in(name):
+        command, _, saved = line.partition(" > ")
+        screen, out = io.StringIO(), io.StringIO()
+        with redirect_stdout(out if saved else screen), redirect_stderr(screen):
+            cli.main(shlex.split(command)[1:])
+        (tmp_path / (saved or "out.txt")).write_text(out.getvalue(), encoding="utf-8")
+        pattern = ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+        assert re.fullmatch(pattern, screen.getvalue(), re.DOTALL), f"{line}\n{screen.getvalue()}"
 
 
 def test_the_reference_is_up_to_date():

@@ -1,15 +1,19 @@
 """The selected cell: its raw record with the field marked, and the rule."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 import serdes
 from pages.parts import markup, session
-from serdes import Design, Preview, SerdesError
+from serdes import Design, Group, PreviewRow, SerdesError, SkippedLine
+
+Line = PreviewRow | SkippedLine
 
 
-def panel(design: Design, page: Preview, selected: tuple[int, int] | None) -> None:
-    position, column = selected or first_problem(page)
-    row, names = page.rows[position], page.names
+def panel(
+    design: Design, names: Sequence[str], row: Line, column: int, *, is_selected: bool
+) -> None:
     try:
         explanation = session.remembered("cell", serdes.explain, design, row, column)
     except SerdesError as error:
@@ -17,19 +21,31 @@ def panel(design: Design, page: Preview, selected: tuple[int, int] | None) -> No
         return
     cause = explanation.cause
     chip = markup.chip(cause.group, cause.group.value) if cause.is_problem else ""
-    hint = "" if selected else '<span class="note"> Click any cell to see how it was read.</span>'
+    hint = (
+        "" if is_selected else '<span class="note"> Click any cell to see how it was read.</span>'
+    )
     unit = "Line" if design.table.stored_as == "TEXTFILE" else "Row"
+    place = f"{unit} {row.line:,}"
+    if isinstance(row, PreviewRow):
+        place += f", {markup.text(names[column])}"
+    elif not row.is_lost:
+        chip = markup.chip(Group.MEANT, "skipped")
     style = markup.style_of(cause) if cause.is_problem else ""
     st.html(
-        f'<div class="detail"><p><b>{unit} {row.line:,}, {markup.text(names[column])}</b> '
+        f'<div class="detail"><p><b>{place}</b> '
         f"{chip}{hint}</p>{markup.record(explanation.segments, names, column, style)}"
         f"<p>{markup.text(explanation.sentence)}</p></div>"
     )
 
 
-def first_problem(page: Preview) -> tuple[int, int]:
-    for position, row in enumerate(page.rows):
-        causes = [cell.cause for cell in row.cells]
-        if max(row.cause, *causes).is_problem:
-            return position, causes.index(max(causes))
-    return 0, 0
+def first_problem(lines: Sequence[Line]) -> tuple[Line, int]:
+    """Or else the first row."""
+    for line in lines:
+        if isinstance(line, SkippedLine):
+            if line.is_lost:
+                return line, 0
+            continue
+        causes = [cell.cause for cell in line.cells]
+        if max(line.cause, *causes).is_problem:
+            return line, causes.index(max(causes))
+    return next((line for line in lines if isinstance(line, PreviewRow)), lines[0]), 0

@@ -1,5 +1,6 @@
 """One page of rows. The grid gets text only, because it would round numbers and hide NULLs."""
 
+import itertools
 import math
 import time
 from collections import defaultdict
@@ -11,14 +12,16 @@ from pandas.io.formats.style import Styler
 
 import serdes
 from pages.parts import convert, detail, following, jobs, markup, session
+from pages.parts.detail import Line
 from pages.parts.isolation import LONG_SECONDS, isolated
 from pages.parts.later import Later
 from pages.parts.survey import Survey
 from pages.parts.workspace import State
-from serdes import Group, Preview, PreviewRow, Report, SerdesError
+from serdes import Group, Preview, PreviewRow, Report, SerdesError, SkippedLine
 
 _ROWS_PER_PAGE = 100
 _CELLS_PER_PAGE = 4000
+_LONGEST_RUN = 20
 _PATIENCE = 1.5
 # The browser paints nothing until it has laid out all that has come, so new rows get a head start.
 _HEAD_START = 0.2
@@ -50,31 +53,37 @@ def panel(state: State, later: Later, *, only_problems: bool, has_tools: bool) -
         markup.message("error", str(error))
         return
     later.with_the_count(lambda: markup.message("error", survey.error))
-    if not page.rows:
+    skipped = page.skipped
+    if only_problems:
+        skipped = survey.report.skipped_lines if number == 1 else ()
+        skipped = tuple(line for line in skipped if line.is_lost)
+    lines = _in_order(page.rows, skipped)
+    if not lines:
         later.with_the_count(
             lambda: markup.message("info", _why_empty(survey, only_problems=only_problems))
         )
         return
     unit = "line" if state.design.table.stored_as == "TEXTFILE" else "row"
     key, several = f"grid.{view}.{number}", len(state.files) > 1
-    selected = _grid(page, key, unit, several_files=several)
+    clicked = _grid(page, lines, key, unit, several_files=several)
     if st.session_state.get("drawn_page") is not page:
         st.session_state.drawn_page = page
         time.sleep(_HEAD_START)
-    row = page.rows[(selected or detail.first_problem(page))[0]]
+    row, column = clicked or detail.first_problem(lines)
 
     def footer() -> None:
         report, start = survey.report, (number - 1) * size
         counted = report.problem_rows if only_problems else report.records
         total = max(start + len(page.rows), counted)
         caption = f"Rows {start + 1:,} to {min(start + size, total):,} of {total:,}"
+        caption = caption if total else "No rows"
         if not only_problems and (dropped := report.records - report.rows):
             caption += f", less {dropped:,} that the view drops"
         st.caption(caption, width="content")
         if (pages := math.ceil(len(_rows(report, only_problems=only_problems)) / size)) > 1:
             st.pagination(pages, key=f"page.{view}")
         st.space("stretch")
-        if st.button(
+        if isinstance(row, PreviewRow) and st.button(
             f"Follow {unit} {row.line:,}",
             key="follow",
             icon=":material/route:",
@@ -83,10 +92,17 @@ def panel(state: State, later: Later, *, only_problems: bool, has_tools: bool) -
         ):
             following.dialog(state, row)
         if has_tools:
-            _tools(state, unit, has_problems=bool(report.problem_rows))
+            _tools(state, unit, has_problems=bool(report.problems))
 
     later.with_the_count(footer, st.container(horizontal=True, vertical_alignment="center"))
-    detail.panel(state.design, page, selected)
+    detail.panel(state.design, page.names, row, column, is_selected=bool(clicked))
+
+
+def _in_order(rows: Sequence[PreviewRow], skipped: Sequence[SkippedLine]) -> list[Line]:
+    """A long run of skipped lines is cut short, so that it leaves room for the rows."""
+    runs = itertools.groupby(skipped, key=lambda line: (line.file, line.position, line.kind))
+    shown = [line for _, run in runs for line in list(run)[:_LONGEST_RUN]]
+    return sorted([*shown, *rows], key=lambda line: (line.position, isinstance(line, PreviewRow)))
 
 
 def _rows(report: Report, *, only_problems: bool) -> Sequence[int]:
@@ -122,19 +138,21 @@ def _why_empty(survey: Survey, *, only_problems: bool) -> str:
     return "No row has a problem." if survey.is_counted() else "No row with a problem so far."
 
 
-def _grid(page: Preview, key: str, unit: str, *, several_files: bool) -> tuple[int, int] | None:
-    """Draws the grid, and returns the selected row and column."""
+def _grid(
+    page: Preview, lines: list[Line], key: str, unit: str, *, several_files: bool
+) -> tuple[Line, int] | None:
+    """Draws the grid, and returns the selected line and column."""
     labels = {"line": unit}
     for position, (name, type_) in enumerate(zip(page.names, page.types, strict=True)):
         labels[str(position)] = f"{name} · {str(type_).replace('`', '')}"
     labels["row"] = "whole row"
-    rows = [_texts(row, several_files) for row in page.rows]
+    rows = [_texts(line, len(page.names), several_files) for line in lines]
     texts = dict(zip(labels, zip(*rows, strict=True), strict=True))
-    if not any(row.cause for row in page.rows):
+    if not any(texts["row"]):
         del labels["row"]
     widths = _widths({name: [label, *texts[name]] for name, label in labels.items()}, page)
     event = st.dataframe(
-        _styled(pd.DataFrame(texts), page),
+        _styled(pd.DataFrame(texts), lines),
         key=key,
         hide_index=True,
         row_height=_ROW_HEIGHT,
@@ -149,18 +167,18 @@ def _grid(page: Preview, key: str, unit: str, *, several_files: bool) -> tuple[i
     )
     for position, name in event.selection.cells:
         column = int(name) if name.isdigit() else 0
-        if position < len(page.rows) and column < len(page.names):
-            return position, column
+        if position < len(lines) and column < len(page.names):
+            return lines[position], column
     return None
 
 
-def _styled(texts: pd.DataFrame, page: Preview) -> Styler:
+def _styled(texts: pd.DataFrame, lines: list[Line]) -> Styler:
     """Streamlit has pandas lay out an HTML table, and takes the colours from that. It would be a
     third of the redraw, so the colours are handed over in its place.
     """
     cells = defaultdict(list)
-    for at, row in enumerate(page.rows):
-        for column, style in enumerate(_styles(row)):
+    for at, line in enumerate(lines):
+        for column, style in enumerate(_styles(line, texts.shape[1])):
             cells[style].append(f"row{at}_col{column}")
     rules = [{"props": [s.split(": ")], "selectors": own} for s, own in cells.items() if s]
     styler = texts.style
@@ -168,20 +186,28 @@ def _styled(texts: pd.DataFrame, page: Preview) -> Styler:
     return styler
 
 
-def _texts(row: PreviewRow, several_files: bool) -> list[str]:
+def _texts(row: Line, width: int, several_files: bool) -> list[str]:
     line = f"{row.file}:{row.line}" if several_files else str(row.line)
+    if isinstance(row, SkippedLine):
+        # The reason stands beside the number, which stays in view while the grid scrolls.
+        label = f"{line} ! lost row" if row.is_lost else f"{line} · {row.kind.value}"
+        return [label, *row.fields[:width], *[""] * (width - len(row.fields)), ""]
     note = row.cause.label if row.cause else ""
     return [f"{line} !" if note else line, *(cell.text for cell in row.cells), note]
 
 
-def _styles(row: PreviewRow) -> list[str]:
+def _styles(row: Line, width: int) -> list[str]:
+    if isinstance(row, SkippedLine):
+        style = markup.GROUP_STYLES[Group.LOST if row.is_lost else Group.MEANT]
+        return [style if row.is_lost else "", *[style] * (width - 1)]
     # A nested value with a meant NULL inside is not greyed as a whole.
     cells = [
         markup.style_of(cell.cause) if cell.cause.is_problem or cell.text == "NULL" else ""
         for cell in row.cells
     ]
     own = markup.style_of(row.cause)
-    return [own or markup.GROUP_STYLES[Group.MEANT], *cells, own]
+    # The grid fades its first column by itself.
+    return [own, *cells, own]
 
 
 def _widths(columns: dict[str, list[str]], page: Preview) -> dict[str, int]:

@@ -103,7 +103,7 @@ def _propose(
             return typed(Cut(sample, blank), answers)
         return _from_scratch(sample, blank, answers)
 
-    sample, far = take_sample(files, delimiter, size=size), FarLines()
+    sample, far = take_sample(files, delimiter, size=size), FarLines(keeps_quotes=True)
     proposal, merged = proposed(sample), {}
     for _ in range(_MOST_PASSES if whole and sample.partial else 0):
         scan, spellings = _set_misfits_aside(files, proposal.design, far)
@@ -271,6 +271,6 @@ def _set_misfits_aside(files: list[File], design: Design, far: FarLines) -> tupl
                 # A number type would lose this zero or sign without a cause.
                 misfits = matches(cells.raw, r" *(\+|-?0\d).*")
             else:
-                misfits = matches(cells.raw, r'".*') & (not SERDES[design.table.serde].by_name)
+                misfits = matches(cells.raw, r'(?s)".*') & (not SERDES[design.table.serde].by_name)
             far.add(batch.records, misfits & (np.cumsum(misfits) < 3))
     return scan, spellings

@@ -133,8 +133,7 @@ def plain_design(
     It reads the partition columns that are `stored` in the files, so that they are not unread.
     """
     table = unpartitioned(design.table, storage)
-    repeated = (column for column in design.table.partition_columns if column in stored)
-    table = replace(table, columns=(*table.columns, *repeated))
+    table = replace(table, columns=(*table.columns, *stored))
     if design.table.stored_as != TEXTFILE:
         table = with_properties(table, dict.fromkeys(_FOR_LINES))
     return Design(table, None if storage else design.view)

@@ -7,6 +7,7 @@ from serdes.advice.diagnosis import diagnose
 from serdes.advice.partitioning import by_storage, lifted, plain_design
 from serdes.advice.sample import FarLines, take_sample
 from serdes.advice.stored_findings import diagnose_stored, stored_sample, wrong_container
+from serdes.formats.lazy_simple import LazySimpleSerDe
 from serdes.model.finding import Finding, Fix
 from serdes.model.table import SEQUENCEFILE, TEXTFILE, Design
 from serdes.pipeline.report import Report, count_causes
@@ -34,7 +35,8 @@ class Repair:
 def checked(
     files: Sequence[File], design: Design, on_progress: Callable[[Report], None] | None
 ) -> tuple[Report, Diagnosis]:
-    scan, far = Scan(files, design), FarLines()
+    scan = Scan(files, design)
+    far = FarLines(keeps_quotes=isinstance(scan.serde, LazySimpleSerDe))
     report = count_causes(scan, on_progress, far)
     far.add_lost(scan.account.lost)
 
@@ -56,7 +58,7 @@ def _diagnosis(
         return _plain_diagnosis(scan, scan.files, design, far.records, report, between)
     groups = []
     for storage, files in by_storage(scan.files, design.table):
-        stored = scan.part_of(files[0].name).stored_partition_columns
+        stored = tuple(scan.part_of(files[0].name).stored_partition_columns.values())
         names, plain = {file.name for file in files}, plain_design(design, storage, stored)
         own = [records for records in far.records if records.file in names]
         groups.append((files, stored, _plain_diagnosis(scan, files, plain, own, report, between)))

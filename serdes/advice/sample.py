@@ -19,7 +19,7 @@ from serdes.storage.files import File
 from serdes.storage.lines import Framing, LineReader
 from serdes.storage.records import Records
 from serdes.storage.sequence import SequenceFile
-from serdes.values.arrays import Indices, Mask
+from serdes.values.arrays import Indices, Mask, bytes_and_offsets
 
 SAMPLE_BYTES = 1 << 20
 _MOST_FILES = 64
@@ -120,9 +120,13 @@ def _start(reader: Iterable[Records], left: int) -> tuple[list[Records], bool]:
 
 
 class FarLines:
-    """Sets aside a few lines for each cause in each column, as batches go by."""
+    """Sets aside a few lines for each cause in each column, as batches go by.
 
-    def __init__(self) -> None:
+    A SerDe that `keeps_quotes` has no cause for them, so some lines with quotes are set aside too.
+    """
+
+    def __init__(self, *, keeps_quotes: bool) -> None:
+        self._quoted_left = self._open_left = _LINES_PER_CAUSE if keeps_quotes else 0
         self.records: list[Records] = []
         self._seen: dict[tuple[int, int], int] = {}
         self._bytes = 0
@@ -136,7 +140,18 @@ class FarLines:
                 seen = self._seen[column, cause] = self._seen.get((column, cause), 0) + 1
                 # Later batches give fewer, so that a long file's end is heard too.
                 wanted[struck[causes[struck] == cause][: max(_LINES_PER_CAUSE // seen, 1)]] = True
+        if self._open_left and not batch.records.schema:
+            wanted[self._with_quotes(batch.records.data)] = True
         self.add(batch.records, wanted)
+
+    def _with_quotes(self, lines: pa.BinaryArray) -> Indices:
+        data, offsets = bytes_and_offsets(lines)
+        counts = np.diff(np.flatnonzero(data == ord('"')).searchsorted(offsets))
+        quoted = np.flatnonzero(counts)[: self._quoted_left]
+        left_open = np.flatnonzero(counts % 2)[: self._open_left]
+        self._quoted_left -= len(quoted)
+        self._open_left -= len(left_open)
+        return np.concatenate([quoted, left_open])
 
     def add_lost(self, lost: Sequence[SkippedLine]) -> None:
         """So that a file which loses a row is in the sample, however many files come before it."""

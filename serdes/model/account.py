@@ -22,7 +22,8 @@ class LineKind(Enum):
 class SkippedLine:
     """A line that the table, or its view, does not return.
 
-    `position` is the number of records before it, counted through all the files.
+    `position` is the number of records before it, counted through all the files. In a preview,
+    `fields` has its text as the table would cut it, made visible.
     """
 
     file: str
@@ -30,6 +31,7 @@ class SkippedLine:
     text: bytes
     kind: LineKind
     position: int = 0
+    fields: tuple[str, ...] = ()
 
     @property
     def is_lost(self) -> bool:

@@ -9,13 +9,14 @@ from serdes.formats import open_serde
 from serdes.formats.serde import Layout
 from serdes.formats.stored.serde import StoredSerDe
 from serdes.formats.stored.spelling import spelt
+from serdes.model.account import SkippedLine
 from serdes.model.cause import FIRST_FAILURE, Cause, Group
 from serdes.model.errors import InputError
 from serdes.model.table import Design
 from serdes.pipeline.display import as_text, quoted, value_text, visible
 from serdes.pipeline.preview import PreviewRow
 from serdes.pipeline.scan import Scan
-from serdes.pipeline.sentences import ROW_REMARKS, SENTENCES
+from serdes.pipeline.sentences import ROW_REMARKS, SENTENCES, SKIPPED
 from serdes.storage.records import Records
 from serdes.values.output import exact_values
 from serdes.values.rule import Cells
@@ -43,8 +44,12 @@ class Explanation:
     segments: tuple[Segment, ...]
 
 
-def explain(design: Design, record: bytes | PreviewRow, column: int) -> Explanation:
+def explain(design: Design, record: bytes | PreviewRow | SkippedLine, column: int) -> Explanation:
     """Why the column at position `column` is what it is, in a line or in a preview's row."""
+    if isinstance(record, SkippedLine):
+        cause = Cause.ROW_SKIPPED if record.is_lost else Cause.NONE
+        text = visible(as_text(record.text, _LONGEST_SEGMENT))
+        return Explanation(cause, SKIPPED[record.kind], (Segment(text),) if text else ())
     if isinstance(record, bytes):
         return explained(design, Records("", np.ones(1, np.int64), pa.array([record])), column)
     records, at = record._source

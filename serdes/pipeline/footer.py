@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from serdes.model.account import LineKind
 from serdes.pipeline.fields import Row
-from serdes.pipeline.line_shapes import UsualRows, filled, is_typed, typed_kind
+from serdes.pipeline.line_shapes import UsualRows, filled, is_typed, may_be_remark, typed_kind
 from serdes.values.arrays import as_string, matches
 from serdes.values.words import is_null_word
 
@@ -60,6 +60,12 @@ def find_footer(
     plain = tuple(kind or LineKind.TOTAL for kind in kinds[start:])
     # Empty lines by themselves are no footer: the next file may end in a row.
     return Footer(plain if start or set(plain) != {LineKind.EMPTY} else (), start)
+
+
+def may_be_footer(row: Row) -> bool:
+    """False for a last line that is a row, whatever the other rows look like."""
+    labels = (_TOTAL, _STATISTIC, _TRAILER)
+    return may_be_remark(row) or not row[0] or any(each.fullmatch(row[0]) for each in labels)
 
 
 def _as_a_total(

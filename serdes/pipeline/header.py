@@ -8,7 +8,14 @@ from enum import IntEnum
 
 from serdes.model.account import LineKind
 from serdes.pipeline.fields import Row
-from serdes.pipeline.line_shapes import UsualRows, filled, is_rule, is_typed, typed_kind
+from serdes.pipeline.line_shapes import (
+    UsualRows,
+    filled,
+    is_rule,
+    is_typed,
+    may_be_remark,
+    typed_kind,
+)
 from serdes.values.words import is_certain_name, is_common_name, is_placeholder, is_unit
 
 _IDENTIFIER = re.compile(r"[A-Za-z]+(?:_[A-Za-z\d]+)+|[a-z]+(?:[A-Z][a-z\d]*)+")
@@ -80,6 +87,11 @@ def find_header(
     kinds = [*(LineKind.TITLE if kind is LineKind.ROW else kind for kind in kinds), LineKind.HEADER]
     under, may_go_on = _under_the_names(lines[names], lines[names + 1 :], known, declared)
     return Header((*kinds, *under), names, confidence, may_go_on)
+
+
+def may_be_header(row: Row, names: Row) -> bool:
+    """False for a line under the names that is a row, whatever the other rows look like."""
+    return row == names or may_be_remark(row) or 2 * sum(map(is_unit, row)) >= filled(row)
 
 
 def _titles(lines: list[Row], usual: UsualRows) -> tuple[LineKind, ...]:

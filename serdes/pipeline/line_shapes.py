@@ -33,7 +33,7 @@ def typed_kind(text: str) -> str:
     """For typed text: `year`, `date`, `flag` or `number`."""
     if re.fullmatch(r"(19|20)\d\d", text):
         return "year"
-    if re.search(rf"\d([-/.])\d+\1\d|\d:\d|(?i:{_MONTH})", text):
+    if re.search(rf"\d([-/.])\d\d?\1\d|\d:\d|(?i:{_MONTH})", text):
         return "date"
     return "flag" if text.isalpha() else "number"
 
@@ -45,6 +45,11 @@ def filled(row: Row) -> int:
 def is_rule(row: Row) -> bool:
     """A line of dashes, as under the names in the output of a database client."""
     return bool(re.search(r"---|===", "".join(row))) and all(map(_RULE.fullmatch, row))
+
+
+def may_be_remark(row: Row) -> bool:
+    """False where `UsualRows.kind_by_itself` gives ROW for any rows."""
+    return filled(row) < 2 or is_rule(row) or bool(_COMMENT_MARK.match(row[0]))
 
 
 class UsualRows:

@@ -17,9 +17,9 @@ from serdes.model.errors import DesignError, InputError
 from serdes.model.table import MAX_COLUMNS, Design
 from serdes.model.types import Primitive, ScalarType
 from serdes.pipeline.fields import Row, as_strings, field_counts, fields, rows_of
-from serdes.pipeline.footer import Footer, find_footer
-from serdes.pipeline.header import Confidence, Header, find_header, name_key
-from serdes.pipeline.line_shapes import UsualRows, filled
+from serdes.pipeline.footer import Footer, find_footer, may_be_footer
+from serdes.pipeline.header import Confidence, Header, find_header, may_be_header, name_key
+from serdes.pipeline.line_shapes import UsualRows, filled, is_typed, typed_kind
 from serdes.storage.files import File
 from serdes.storage.lines import Framing, LineReader
 from serdes.storage.records import Records
@@ -88,6 +88,10 @@ class Margins:
             known = [text for column in table.columns for text in (column.name, column.comment)]
         self._known = set(map(name_key, known)) - {""}
         self._joined_names = name_key("".join(column.name for column in table.columns)) or None
+        self._usual_names = {
+            tuple(name_key(column.name) for column in table.columns),
+            tuple(name_key(column.comment or column.name) for column in table.columns),
+        }
         viewed = {c.source: c.type for c in (design.view.columns if design.view else ()) if c.type}
         types = (viewed.get(column.name, column.type) for column in table.columns)
         self._declared = {
@@ -109,6 +113,8 @@ class Margins:
         if not self._has_fields or not len(first):
             kinds = self._kinds_of_records(first.data[:count], LineKind.TITLE)
             return Top(dict(zip(numbers, kinds, strict=False)))
+        if count <= 1 and (usual_top := self._usual_top(first.data[:2], count)):
+            return usual_top
         lines = first.data[: count + self._room(first.data[count:], TOP_LINES)]
         rows = self._rows(lines)
         header = find_header(rows, max(count, _MOST_TITLE_LINES), self._known, self._declared)
@@ -132,6 +138,32 @@ class Margins:
         skipped, line = dict(zip(numbers, kinds, strict=False)), numbers[header.names or 0]
         return Top(skipped, not_rows, names, line, header, last + 1)
 
+    def _usual_top(self, lines: pa.BinaryArray, count: int) -> Top | None:
+        """A quick answer for the table's own header over a row, and for a row of typed values."""
+        if len(lines) < 2 or self._is_regex:
+            return None
+        first = self.fields(lines[0].as_py())
+        if not count:
+            values = [first[at] for at in self._declared if at < len(first)]
+            is_row = values and all(
+                is_typed(text) and typed_kind(text) != "year" for text in values
+            )
+            return Top() if is_row and len(first) == len(self._table.columns) else None
+        if tuple(map(name_key, first)) not in self._usual_names or may_be_header(
+            self.fields(lines[1].as_py()), first
+        ):
+            return None
+        header = Header((LineKind.HEADER,), 0, Confidence.SURE)
+        return Top({1: LineKind.HEADER}, {}, tuple(first), 1, header, first_row=2)
+
+    def fields(self, line: bytes) -> Row:
+        """Quicker than `_rows` for one line. It only strips quotes, and undoes no escape."""
+        text, spans = self._serde.utf8(line), []
+        if self._has_fields and not self._is_regex:
+            layout = self._serde.locate(text)
+            spans = list(filter(None, (*layout.fields, layout.rest))) if layout.fields else []
+        return [decode(text[a:b]).strip(" \"'") for a, b in spans] or [decode(text)]
+
     def _is_foreign(self, row: Row) -> bool:
         is_narrow = 2 * len(row) <= len(self._table.columns)
         return is_narrow and self._known.isdisjoint(map(name_key, row))
@@ -144,7 +176,9 @@ class Margins:
         if not self._has_fields:
             kinds = self._kinds_of_records(tail.data[len(tail) - count :], LineKind.REMARK)
             return End(dict(zip(skipped, kinds, strict=True)))
-        if not count and (self._is_regex or len(self._table.columns) == 1):
+        if not count and (self._is_regex or len(self._table.columns) == 1 or not len(tail)):
+            return End()
+        if not count and not may_be_footer(self.fields(tail.data[-1].as_py())):
             return End()
         tail = tail.take(np.flatnonzero(tail.lines >= min([top.first_row, *skipped])))
         room = self._room(tail.data[: len(tail) - count][::-1], END_LINES)

@@ -1,5 +1,6 @@
 """Marks what a SerDe reads without complaint, although it is not what the file means."""
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -63,7 +64,7 @@ def repeated_header(names: Sequence[str], columns: Sequence[pa.BinaryArray]) -> 
     """The rows that start with different names of the header, in any order."""
     places = [at for at, name in enumerate(names[: len(columns)]) if name][:_FIELDS_COMPARED]
     found = np.full(len(columns[0]), bool(places))
-    spellings = _spellings(names) if places else None
+    spellings = _spellings(tuple(names)) if places else None
     for at in places:
         found[found] = mask(pc.is_in(keep(columns[at], found), spellings))
         if not found.any():
@@ -73,7 +74,8 @@ def repeated_header(names: Sequence[str], columns: Sequence[pa.BinaryArray]) -> 
     return found
 
 
-def _spellings(names: Sequence[str]) -> pa.BinaryArray:
+@functools.lru_cache(maxsize=8)
+def _spellings(names: tuple[str, ...]) -> pa.BinaryArray:
     cases = {each for name in names if name for each in (name, name.lower(), name.upper())}
     forms = (form.format(name) for name in cases for form in ("{}", '"{}"', "'{}'", " {}"))
     # A file that was joined to another keeps its byte order mark.

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from serdes.formats import open_serde
 from serdes.formats.serde import Rows
@@ -21,9 +22,8 @@ from serdes.model.view import View
 from serdes.pipeline.margins import Margins
 from serdes.storage.lines import Framing
 from serdes.storage.records import Records
-from serdes.values.arrays import Mask
+from serdes.values.arrays import Mask, mask
 from serdes.values.casts import cast_rule
-from serdes.values.output import exact_values
 from serdes.values.rule import Cells
 from serdes.values.scalars import exact_type, java_rule
 
@@ -42,7 +42,7 @@ class Part:
     ) -> None:
         self._view, self._partition_columns = view, table.partition_columns
         # Those that its files were seen to store as well.
-        self.stored_partition_columns: set[Column] = set()
+        self.stored_partition_columns: dict[str, Column] = {}
         self.table = unpartitioned(table, storage)
         self.serde = open_serde(self.table)
         self._types = types or self.serde.types
@@ -69,18 +69,21 @@ class Part:
         """A file may store its partition's value too. If it is the folder's, nothing is lost."""
         unread = set(map(str.lower, rows.unread_keys))
         pairs = zip(self._partition_columns, folders, strict=True)
-        stored = {column: cells for column, cells in pairs if column.name in unread}
-        if not stored:
-            return rows
-        self.stored_partition_columns.update(stored)
-        wider = Part(replace(self.table, columns=(*self.table.columns, *stored)))
-        found = wider.read(records, range(len(wider.serde.types)))
-        agree = np.ones(len(records), np.bool_)
-        for own, folder in zip(found.columns[-len(stored) :], stored.values(), strict=True):
-            agree &= _are_equal(own, folder)
-        causes = np.where(agree, np.minimum(rows.causes, found.causes), rows.causes)
-        settled = {key: int(agree.sum()) for key in rows.unread_keys.keys() - found.unread_keys}
-        return replace(rows, causes=causes, unread_keys=rows.unread_keys - Counter(settled))
+        stored = [(column, cells) for column, cells in pairs if column.name in unread]
+        # The file has the value in the partition column's type, or else as the folder's text.
+        for as_text in (False, True) if stored else ():
+            columns = [replace(c, type=Primitive.STRING) if as_text else c for c, _ in stored]
+            wider = Part(replace(self.table, columns=(*self.table.columns, *columns)))
+            found = wider.read(records, range(len(wider.serde.types)))
+            agree = np.ones(len(records), np.bool_)
+            for own, (_, folder) in zip(found.columns[-len(stored) :], stored, strict=True):
+                agree &= _are_equal(own, folder)
+            if agree.any():
+                self.stored_partition_columns.update({column.name: column for column in columns})
+                causes = np.where(agree, np.minimum(rows.causes, found.causes), rows.causes)
+                read = dict.fromkeys(rows.unread_keys.keys() - found.unread_keys, int(agree.sum()))
+                return replace(rows, causes=causes, unread_keys=rows.unread_keys - Counter(read))
+        return rows
 
     def read(self, records: Records, wanted: Sequence[int]) -> Rows:
         own = [at for at in wanted if at < len(self.serde.types)]
@@ -99,12 +102,11 @@ class Part:
 
 
 def _are_equal(own: Cells, folder: Cells) -> Mask:
-    if own.type != folder.type or not len(own.causes):
+    """All of a batch is in one folder."""
+    wanted = folder.values if own.type == folder.type else folder.raw
+    if own.values.type != wanted.type or not len(wanted) or pa.types.is_nested(wanted.type):
         return np.zeros(len(own.causes), np.bool_)
-    # All of a batch is in one folder, and a struct such as a timestamp has no kernel to compare by.
-    (wanted,) = exact_values(folder.values[:1], folder.type)
-    same: Mask = np.array([value == wanted for value in exact_values(own.values, own.type)])
-    return same & (own.causes < FIRST_PROBLEM)
+    return mask(pc.equal(own.values, wanted[0])) & (own.causes < FIRST_PROBLEM)
 
 
 def _converted(cells: Cells, type_: HiveType) -> Cells:

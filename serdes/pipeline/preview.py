@@ -1,7 +1,7 @@
 """A page of rows, ready to show. Only the records on the page are parsed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from serdes.model.errors import CutOffError
 from serdes.model.table import Design
 from serdes.model.types import HiveType
 from serdes.pipeline.account import Account
-from serdes.pipeline.display import cell_text, record_texts
+from serdes.pipeline.display import as_text, cell_text, record_texts, visible
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import Sources
 from serdes.storage.records import Records
@@ -78,7 +78,19 @@ def preview(sources: Sources, design: Design, positions: Sequence[int] = range(1
         if not rows:
             raise
     skipped += _beside(wanted, scan.account)
-    return Preview(tuple(scan.names), tuple(scan.types), tuple(rows), tuple(skipped))
+    cut = tuple(_with_fields(line, scan) for line in skipped)
+    return Preview(tuple(scan.names), tuple(scan.types), tuple(rows), cut)
+
+
+def _with_fields(line: SkippedLine, scan: Scan) -> SkippedLine:
+    """Under the columns that they would have gone to, or else all in the first."""
+    fields = (
+        [] if line.kind is LineKind.EMPTY else scan.part_of(line.file).margins.fields(line.text)
+    )
+    if len(fields) > 1 and scan.viewing:
+        fields = [fields[at] if at < len(fields) else "" for at in scan.viewing.origins]
+    texts = (text.encode(errors="surrogateescape") for text in fields)
+    return replace(line, fields=tuple(visible(as_text(text)) for text in texts))
 
 
 def _beside(wanted: Indices, account: Account) -> list[SkippedLine]:

@@ -1,5 +1,6 @@
 """Each cause in plain words."""
 
+from serdes.model.account import LineKind
 from serdes.model.cause import Cause
 
 SENTENCES = {
@@ -100,4 +101,16 @@ ROW_REMARKS = {
     Cause.NOT_A_ROW: "This line is a header, a title or a total, but Hive returns it as a row.",
     Cause.BY_POSITION: "The line is an array, and OpenX fills the columns from it by position. "
     "Put each record on a line of its own.",
+}
+
+SKIPPED = {
+    LineKind.HEADER: "The table skips this line. It is the header, so nothing is lost.",
+    LineKind.UNITS: "The table skips this line. It has units or more names, so nothing is lost.",
+    LineKind.TITLE: "The table skips this line. It is a title, so nothing is lost.",
+    LineKind.COMMENT: "The table skips this line. It is a comment, so nothing is lost.",
+    LineKind.TOTAL: "The table skips this line. It sums up the rows, so nothing is lost.",
+    LineKind.REMARK: "The table skips this line. It is a remark, so nothing is lost.",
+    LineKind.EMPTY: "This line has no values, and is not returned as a row.",
+    LineKind.ROW: "The table skips this line as a header or footer, but it is not one, so its "
+    "values are lost. Hive skips the same number of lines in every file, whatever they hold.",
 }

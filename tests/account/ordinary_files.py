@@ -37,7 +37,8 @@ class Table:
     files: dict[str, bytes]
     titles: list[str]
     rows: list[list[str]]
-    has_header: bool
+    header_lines: int
+    footer_lines: int
     is_plain: bool
     traits: set[str] = field(default_factory=set)
 
@@ -149,4 +150,5 @@ def build(seed):
         traits |= {"total"} if total else set()
     traits |= {name for name, has in (("title", has_title), ("units", has_units)) if has}
     is_plain = traits.isdisjoint({"swapped", "added", "dropped", "replaced", "other title"})
-    return Table(files, titles, right, has_header, is_plain, traits)
+    header_lines = 2 * has_title + has_header + has_units
+    return Table(files, titles, right, header_lines, int("total" in traits), is_plain, traits)

@@ -12,6 +12,7 @@ from serdes.cli import main
 from tests.account.ordinary_files import build
 
 RIGHT, REFUSED = "writes the right rows", "is refused"
+ASKS = "is refused with a question, and writes the right rows once that is answered"
 
 
 def _run(*arguments):
@@ -36,7 +37,7 @@ def _is_same(value, text, title):
 
 
 def outcome(seed, folder):
-    """RIGHT, REFUSED, or what went wrong."""
+    """RIGHT, ASKS, REFUSED, or what went wrong."""
     table, data, out = build(seed), folder / "data", folder / "out.json"
     data.mkdir()
     for name, content in table.files.items():
@@ -44,15 +45,26 @@ def outcome(seed, folder):
     converted, told = _run("convert", data, "--to", "jsonl", "-o", out)
     if converted != (checked := _run("check", data)[0]):
         return f"convert exits {converted}, and check {checked}: {told}"
+    if converted and out.exists():
+        return "is refused, and leaves a file"
+    asks = "Answer the question above" in told
+    if asks:
+        answers = ("--header-lines", table.header_lines, "--footer-lines", table.footer_lines)
+        converted, told = _run("convert", data, *answers, "--to", "jsonl", "-o", out)
     if converted:
-        return REFUSED if not out.exists() else "is refused, and leaves a file"
+        return REFUSED
     rows = _texts(out)
     if len(rows) != len(table.rows):
         return f"writes {len(rows)} rows for {len(table.rows)}: {told}"
     for row, right in zip(rows, table.rows, strict=True):
         if len(row) != len(right) or not all(map(_is_same, row, right, table.titles)):
             return f"writes {row} for {right}: {told}"
-    return RIGHT
+    return ASKS if asks else RIGHT
+
+
+def allowed(seed):
+    """Files that disagree with one another fit no table. Refusing any others is a fault."""
+    return (RIGHT, ASKS) if build(seed).is_plain else (RIGHT, ASKS, REFUSED)
 
 
 def report(seeds):
@@ -60,11 +72,12 @@ def report(seeds):
     for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
             found = outcome(seed, Path(folder))
-        is_plain = build(seed).is_plain
-        if found != RIGHT and (found != REFUSED or is_plain):
+        table = build(seed)
+        if found not in allowed(seed):
             print(f"seed {seed}: {found.strip()}", flush=True)
-        kind = found if found in (RIGHT, REFUSED) else "WRONG"
-        counts["plain" if is_plain else "files disagree", kind] += 1
+        kind = found if found in (RIGHT, ASKS, REFUSED) else "WRONG"
+        counts["plain" if table.is_plain else "files disagree", kind] += 1
+        counts["all", "files"] += len(table.files)
     for (tables, kind), count in sorted(counts.items()):
         print(f"{count:6,}  {tables}: {kind}")
     return any(kind == "WRONG" for _, kind in counts)
