@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from serdes.model.types import Primitive, ScalarType
 from serdes.model.view import Flag, FromEpoch, ParseTime, Step, Translate
-from serdes.values.words import names_a_time
+from serdes.values.words import names_a_time, names_milliseconds
 
 _FLAGS = [
     Flag(("true",), ("false",)),
@@ -82,6 +82,7 @@ def time_readings(texts: Sequence[str], name: str, *, wanted: bool) -> Iterator[
     for text in longest:
         if text.isdecimal():
             is_time = wanted or (names_a_time(name) and _are_all_times(texts))
+            is_time &= wanted or len(text) > 11 or not names_milliseconds(name)
             readings += _from_digits(text) if is_time else ()
         else:
             readings += [*_from_iso(text), *_from_pattern(text, mixed=len(shapes) > 1)]

@@ -20,7 +20,7 @@ _MOST_LINES_KEPT = 1000
 # A footer is short, so it cannot reach back further than this.
 _FOOTER_BYTES = 1 << 20
 
-Misplaced = Callable[[tuple[str, ...]], dict[int, str]]
+Misplaced = Callable[[Top], dict[int, str]]
 
 
 @dataclass
@@ -78,7 +78,7 @@ def accounted(
         nonlocal context
         lines = joined([reader.head, *(records.slice(0, TOP_LINES) for records in held)])
         found = margins.top(lines)
-        context = FileContext(found.settled_names, found.not_rows, misplaced(found.settled_names))
+        context = FileContext(found.settled_names, found.not_rows, misplaced(found))
         account.add(lines, found.skipped)
         # No file has so many titles, so the lines that were not even kept are rows.
         if unread := reader.header_lines - len(reader.head):
@@ -106,11 +106,11 @@ def accounted(
     account.add(reader.tail, end.skipped)
 
 
-def header_names(file: File, framing: Framing, margins: Margins) -> tuple[str, ...]:
+def top_of(file: File, framing: Framing, margins: Margins) -> Top:
     """Reads only the start of the file."""
     reader = LineReader(file, replace(framing, footer=0))
     first = next(iter(reader), reader.head.slice(0, 0))
-    return margins.top(joined([reader.head, first.slice(0, TOP_LINES)])).settled_names
+    return margins.top(joined([reader.head, first.slice(0, TOP_LINES)]))
 
 
 def _could_hold_a_footer(batches: list[Records]) -> bool:

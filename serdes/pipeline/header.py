@@ -49,7 +49,7 @@ class Header:
 
 def name_key(name: str) -> str:
     """The same for every spelling of a name, such as `Order ID` and `order_id`."""
-    return re.sub(r"[\W_]+", "", name.lower())
+    return re.sub(r"[^\w+%$€£¥]+|_", "", name.lower())
 
 
 def find_header(
@@ -60,7 +60,7 @@ def find_header(
     `declared` are the columns that are known to be typed.
     """
     usual = UsualRows(lines[len(lines) // 2 :], declared)
-    candidates: list[tuple[tuple[Confidence, bool, int, int], int]] = []
+    candidates: list[tuple[tuple[Confidence, bool, bool, int, int], int]] = []
     first_full = None
     for at, row in enumerate(lines[:searched]):
         if not usual.is_full(row):
@@ -71,11 +71,17 @@ def find_header(
         below = UsualRows([r for r in lines[at + 1 :] if not _repeats(r, row)], declared)
         confidence, is_named = _confidence(row, below, known)
         # Only words that plainly are names make a header of a comment, or titles of full lines.
-        if at == first_full or (confidence is Confidence.SURE and is_named):
-            candidates.append(((confidence, not is_comment, filled(row), -at), at))
+        is_candidate = at == first_full or (confidence is Confidence.SURE and is_named)
+        if is_candidate and not _has_rows(lines[:at], row, usual):
+            candidates.append(
+                ((confidence, not is_comment, is_named, min(filled(row), usual.used), -at), at)
+            )
         is_followed = at + 1 < len(lines) and any(lines[at + 1])
         is_row = not confidence and len(row) >= usual.width and usual.has_values(row)
-        if not is_comment and (is_row or (filled(row) >= usual.used and is_followed)):
+        # A logger's first line has as many words as the rows have fields.
+        is_preamble = at == first_full and usual.typed and not is_named
+        is_complete = filled(row) >= usual.used and is_followed and not is_preamble
+        if not is_comment and (is_row or is_complete):
             break
     (confidence, *_), names = max(candidates, default=((Confidence.NONE,), 0))
     if confidence < Confidence.LIKELY:
@@ -97,11 +103,27 @@ def may_be_header(row: Row, names: Row) -> bool:
 def _titles(lines: list[Row], usual: UsualRows) -> tuple[LineKind, ...]:
     """The kinds of the lines above the first full one, in a file without names."""
     is_set_apart = bool(lines) and not any(lines[-1])
-    return tuple(
-        LineKind.TITLE if kind is LineKind.ROW and is_set_apart and filled(row) == 1 else kind
-        for row in lines
-        for kind in [usual.kind_by_itself(row, LineKind.TITLE)]
-    )
+    kinds = []
+    for row in lines:
+        kind = usual.kind_by_itself(row, LineKind.TITLE)
+        is_text = filled(row) == 1 and not usual.has_other_delimiters(row)
+        kinds.append(LineKind.TITLE if kind is LineKind.ROW and is_set_apart and is_text else kind)
+    return tuple(kinds)
+
+
+def _has_rows(above: list[Row], names: Row, usual: UsualRows) -> bool:
+    """Whether the lines above the names hold an earlier table, as in files that were joined."""
+    keys, is_set_apart = set(map(name_key, names)), bool(above) and not any(above[-1])
+    for at, row in enumerate(above):
+        if usual.is_comment(row):
+            continue
+        is_header = filled(row) > 1 and keys >= {name_key(text) for text in row if text}
+        # `Count,25` above an empty line is a title, although it could be a short row.
+        is_row = filled(row) > 1 and usual.starts_like_a_row(row)
+        is_row &= 0 in usual.typed or not is_set_apart
+        if is_row or (is_header and any(map(any, above[at + 1 :]))):
+            return True
+    return sum(map(usual.has_other_delimiters, above)) > 1
 
 
 def _repeats(line: Row, names: Row) -> bool:
@@ -129,7 +151,8 @@ def _under_the_names(
             kinds.append(LineKind.UNITS)
             continue
         has_names = _confidence(row, below, known) == (Confidence.SURE, True)
-        return kinds, has_names or (has_no_values and len(words) > 1)
+        are_sentences = all(len(text.split()) > 2 for text in words)
+        return kinds, has_names or (len(words) > 1 and (has_no_values or are_sentences))
     return kinds, False
 
 
@@ -153,6 +176,8 @@ def _confidence(row: Row, below: UsualRows, known: Collection[str]) -> tuple[Con
         or (_has_marks(below.column(at)) and not _has_marks([text]))
     ]
     are_known = all(name_key(text) in known for text in cells.values())
+    # Under a name such as `month`, `pending` names a column too.
+    values -= sum(map(is_placeholder, others.values())) if weights.get(0, 0) >= _COMMON else 0
     has_enough = unlike or names > len(cells) or _CERTAIN in weights.values()
     if (are_known and unlike) or (names >= max(values, _COMMON) and has_enough):
         return Confidence.SURE, True
@@ -160,7 +185,9 @@ def _confidence(row: Row, below: UsualRows, known: Collection[str]) -> tuple[Con
         return Confidence.LIKELY, True
     if values:
         has_typed = any(at in below.typed and is_typed(text) for at, text in others.items())
-        is_possible = (names or unlike) and not has_typed
+        # pandas numbers the columns of a frame that has no names.
+        are_numbered = len(row) > 2 and list(cells.values()) == list(map(str, range(len(cells))))
+        is_possible = are_numbered or ((names or unlike) and not has_typed)
         return Confidence.DOUBTFUL if is_possible else Confidence.NONE, False
     return max(_by_contrast(cells, unlike, below), Confidence(names > 0)), False
 

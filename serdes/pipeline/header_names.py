@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from serdes.model.table import Column
 from serdes.pipeline.header import name_key
+from serdes.pipeline.margins import Top
 from serdes.values.words import words_of
 
 Names = Sequence[str]
@@ -25,6 +26,24 @@ def other_names(names: Names, columns: Sequence[Column]) -> dict[int, str]:
 
 
 def misplaced_columns(
+    top: Top, columns: Sequence[Column], all_tops: Callable[[], Sequence[Top]]
+) -> dict[int, str]:
+    """By position, what the file's header has where that is not the table's column."""
+
+    def all_names() -> list[Names]:
+        return [each.settled_names for each in all_tops()]
+
+    found = _other_columns(top.settled_names, columns, all_names)
+    for at, (name, unit) in enumerate(
+        zip(top.settled_names[: len(columns)], top.units, strict=False)
+    ):
+        units = Counter(each.units[at] for each in all_tops() if at < len(each.units))
+        if units and unit != units.most_common(1)[0][0]:
+            found.setdefault(at, f"{name} in {unit}")
+    return found
+
+
+def _other_columns(
     names: Names, columns: Sequence[Column], all_headers: Callable[[], Sequence[Names]]
 ) -> dict[int, str]:
     """Of the `other_names`, those that show that the file has another column in that place.
@@ -43,8 +62,9 @@ def misplaced_columns(
         if name_key(title) in in_table or name_key(columns[at].name) in in_file
     }
     moved |= _renamed_and_moved(others, columns)
+    headers = all_headers() if others.keys() - moved else ()
     for at in others.keys() - moved:
-        titles = [header[at] for header in all_headers() if at < len(header)]
+        titles = [header[at] for header in headers if at < len(header)]
         usual = Counter(map(name_key, titles)).most_common(1)
         is_rare = bool(usual) and usual[0][0] != name_key(others[at])
         if is_rare or any(is_name_of(title, columns[at]) for title in titles):

@@ -21,6 +21,8 @@ _REMARK = re.compile(
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"\b(?:data|export|list|notes?|report|results|summary|table)\b", re.IGNORECASE)
+# The first and the last record of a file from a mainframe or a bank.
+_CONTROL_RECORD = re.compile(r"HDR|HEADER|TRL|TRAILER|EOF|[HTF]")
 _ROWS_COMPARED = 30
 
 
@@ -49,7 +51,9 @@ def is_rule(row: Row) -> bool:
 
 def may_be_remark(row: Row) -> bool:
     """False where `UsualRows.kind_by_itself` gives ROW for any rows."""
-    return filled(row) < 2 or is_rule(row) or bool(_COMMENT_MARK.match(row[0]))
+    if filled(row) < 2 or is_rule(row):
+        return True
+    return bool(_COMMENT_MARK.match(row[0]) or _CONTROL_RECORD.fullmatch(row[0]))
 
 
 class UsualRows:
@@ -80,18 +84,34 @@ class UsualRows:
         """Whether it fills more than half as many fields as the rows do."""
         return 2 * filled(row) > self.used and not is_rule(row)
 
+    def _fits(self, text: str, at: int) -> bool:
+        """Whether it is a value of the usual kind for this typed column."""
+        kinds = {typed_kind(each) for each in self.column(at) if is_typed(each)}
+        return is_typed(text) and (("date" in kinds) == (typed_kind(text) == "date") or not kinds)
+
     def has_values(self, row: Row) -> bool:
-        """Whether half of the typed columns hold a value of their usual kind in this line."""
-
-        def fits(at: int) -> bool:
-            kinds = {typed_kind(text) for text in self.column(at) if is_typed(text)}
-            return ("date" in kinds) == (typed_kind(row[at]) == "date") or not kinds
-
-        values = [at for at in self.typed if at < len(row) and is_typed(row[at]) and fits(at)]
+        """Whether half of the typed columns hold such a value in this line."""
+        values = [at for at in self.typed if at < len(row) and self._fits(row[at], at)]
         return bool(values) and 2 * len(values) >= len(self.typed)
+
+    def starts_like_a_row(self, row: Row) -> bool:
+        """For a line with fewer fields, such as a row from before a column was added."""
+        typed = [at for at in self.typed if at < len(row) and row[at]]
+        return bool(typed) and all(self._fits(row[at], at) for at in typed)
+
+    def has_other_delimiters(self, row: Row) -> bool:
+        """Whether its one field is a whole row that another program wrote."""
+        text = "".join(row)
+        count = max(len(re.findall(mark, text)) for mark in (",(?! )", ";", r"\|", "\t"))
+        needed = self.used - 1 if _REMARK.search(text) else self.used // 2
+        return filled(row) == 1 and count >= max(needed, 1)
 
     def is_comment(self, row: Row) -> bool:
         """A row's first value may start with # too."""
+        if row and _CONTROL_RECORD.fullmatch(row[0]) and self.used > 1:
+            others = [text for text in self.column(0) if not _CONTROL_RECORD.fullmatch(text)]
+            is_the_only = len(row[0]) > 1 or (len(others) > 1 and len(set(others)) == 1)
+            return is_the_only and self.column(0).count(row[0]) <= 1
         mark = _COMMENT_MARK.match(row[0]) if row else None
         if not mark or (len(row) >= self.width and self.has_values(row)):
             return False
@@ -104,6 +124,8 @@ class UsualRows:
     def is_remark(self, row: Row) -> bool:
         """One text by itself, where rows have several fields. A short row can look the same."""
         if self.used < 2 or filled(row) != 1 or not row[0] or is_typed(row[0]):
+            return False
+        if self.has_other_delimiters(row):
             return False
         if _REMARK.search(row[0]) and not any(map(_REMARK.search, self.column(0))):
             return True
@@ -126,7 +148,7 @@ class UsualRows:
         """Likewise for a line that the user's table skips, such as `HDR|20240105`."""
         kind = self.kind_by_itself(row, remark)
         is_short = len(row) < min((len(r) for r in self.rows if self.is_full(r)), default=0)
-        is_record = is_short and not (len(row) > 1 and self.has_values(row))
+        is_record = is_short and not (self.starts_like_a_row(row) or self.has_other_delimiters(row))
         return remark if kind is LineKind.ROW and is_record else kind
 
 

@@ -40,8 +40,10 @@ _FEWEST_LINES = 8
 @dataclass(frozen=True)
 class Top:
     """By line number, `skipped` has the lines that the table skips, and `not_rows` the lines that
-    it returns although they are plainly no rows. `names` are those in the header. `first_row` is
-    the line after all of these. A file `is_foreign` if it has no rows, and no header of this table.
+    it returns although they are plainly no rows. `first_row` is the line after all of these.
+
+    `names` and `units` are those in the header. A file `is_foreign` if it has no rows, and no
+    header of this table.
     """
 
     skipped: dict[int, LineKind] = field(default_factory=dict)
@@ -51,6 +53,7 @@ class Top:
     header: Header = field(default_factory=Header)
     first_row: int = 1
     is_foreign: bool = False
+    units: tuple[str, ...] = ()
 
     @property
     def settled_names(self) -> tuple[str, ...]:
@@ -84,6 +87,8 @@ class Margins:
         self.framing, self._serde = framing or Framing.of(table), open_serde(table)
         self._is_regex = isinstance(self._serde, RegexSerDe)
         self._has_fields = not self._serde.by_name and self._reads_text()
+        # Without a table, it matters too which lines are in doubt.
+        self._has_doubts = known is not None
         if known is None:
             known = [text for column in table.columns for text in (column.name, column.comment)]
         self._known = set(map(name_key, known)) - {""}
@@ -136,7 +141,8 @@ class Margins:
         not_rows = _without_empty(dict(above[count:])) if is_plain else {}
         last = max([self.framing.header, *(line for line, _ in above)])
         skipped, line = dict(zip(numbers, kinds, strict=False)), numbers[header.names or 0]
-        return Top(skipped, not_rows, names, line, header, last + 1)
+        units = (row for row, kind in zip(rows, kinds, strict=False) if kind is LineKind.UNITS)
+        return Top(skipped, not_rows, names, line, header, last + 1, units=tuple(next(units, ())))
 
     def _usual_top(self, lines: pa.BinaryArray, count: int) -> Top | None:
         """A quick answer for the table's own header over a row, and for a row of typed values."""
@@ -178,7 +184,9 @@ class Margins:
             return End(dict(zip(skipped, kinds, strict=True)))
         if not count and (self._is_regex or len(self._table.columns) == 1 or not len(tail)):
             return End()
-        if not count and not may_be_footer(self.fields(tail.data[-1].as_py())):
+        if not (count or self._has_doubts) and not may_be_footer(
+            self.fields(tail.data[-1].as_py())
+        ):
             return End()
         tail = tail.take(np.flatnonzero(tail.lines >= min([top.first_row, *skipped])))
         room = self._room(tail.data[: len(tail) - count][::-1], END_LINES)

@@ -19,7 +19,7 @@ from serdes.values.arrays import Causes, Indices, Mask, bytes_and_offsets, keep,
 from serdes.values.rule import Cells
 from serdes.values.words import names_a_code, names_a_quantity
 
-_FIELDS_COMPARED = 3
+_FIELDS_COMPARED = 2
 
 
 def with_codes_marked(name: str, cells: Cells) -> Cells:
@@ -76,7 +76,9 @@ def repeated_header(names: Sequence[str], columns: Sequence[pa.BinaryArray]) -> 
 
 @functools.lru_cache(maxsize=8)
 def _spellings(names: tuple[str, ...]) -> pa.BinaryArray:
-    cases = {each for name in names if name for each in (name, name.lower(), name.upper())}
+    cases = {
+        each for name in names if name for each in (name, name.lower(), name.upper(), name.title())
+    }
     forms = (form.format(name) for name in cases for form in ("{}", '"{}"', "'{}'", " {}"))
     # A file that was joined to another keeps its byte order mark.
     texts = [(mark + form).encode(errors="replace") for form in forms for mark in ("", "\ufeff")]

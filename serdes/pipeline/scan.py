@@ -17,9 +17,10 @@ from serdes.model.cause import FIRST_FAILURE, Cause
 from serdes.model.errors import DesignError, InputError
 from serdes.model.partitions import Partitions, folder_values
 from serdes.model.table import TEXTFILE, Design
-from serdes.pipeline.account import Account, accounted, header_names
+from serdes.pipeline.account import Account, accounted, top_of
 from serdes.pipeline.ahead import worked_ahead
 from serdes.pipeline.header_names import misplaced_columns
+from serdes.pipeline.margins import Top
 from serdes.pipeline.misreads import dropped_objects, with_codes_marked, with_context_marked
 from serdes.pipeline.parts import Part
 from serdes.pipeline.viewing import Viewing
@@ -103,7 +104,7 @@ class Scan:
         self.share_read = 0.0
         self.cut_off = False
         self.account = Account()
-        self._headers: dict[Part, list[tuple[str, ...]]] = {}
+        self._headers: dict[Part, list[Top]] = {}
 
     def records(self) -> Iterator[Records]:
         step = _CELLS_PER_BATCH // len(self.serde.types)
@@ -153,11 +154,13 @@ class Scan:
             )
 
     def _lines(self, file: File, part: Part) -> Iterator[Records]:
-        self._tell(*_notices(file, part.framing))
+        # A job leaves an empty file for each task that had no rows.
+        if file.size or len(self.files) == 1:
+            self._tell(*_notices(file, part.framing))
         reader = LineReader(file, part.framing)
 
-        def misplaced(names: tuple[str, ...]) -> dict[int, str]:
-            return misplaced_columns(names, part.table.columns, lambda: self._all_headers(part))
+        def misplaced(top: Top) -> dict[int, str]:
+            return misplaced_columns(top, part.table.columns, lambda: self._all_headers(part))
 
         yield from accounted(reader, part.margins, misplaced, self.account)
         self.tails.append(reader.tail)
@@ -168,12 +171,12 @@ class Scan:
             self._tell(f"{file.name} has no rows: the table skips all of its lines.")
         self.cut_off |= reader.blocks.cut
 
-    def _all_headers(self, part: Part) -> list[tuple[str, ...]]:
+    def _all_headers(self, part: Part) -> list[Top]:
         if part not in self._headers:
             files = [file for file in self.files if self.part_of(file.name) is part]
             # One file has no other to differ from.
             others = files if len(files) > 1 else []
-            self._headers[part] = [header_names(f, part.framing, part.margins) for f in others]
+            self._headers[part] = [top_of(f, part.framing, part.margins) for f in others]
         return self._headers[part]
 
     def _contained(self, file: File, part: Part) -> Iterator[Records]:

@@ -54,7 +54,7 @@ _EVENTS = frozenset("created updated modified deleted seen".split())
 _TIME_QUALIFIERS = frozenset("ms millis milliseconds s sec secs seconds utc gmt unix local".split())
 _DURATIONS = frozenset(
     """avg cpu delta duration elapsed exec execution gc idle latency mean per processing response
-    run spent total up wait wall""".split()
+    run spent total up wait wall watch play dwell screen load build compute talk hold""".split()
 )
 _RUN_TOGETHER = re.compile(
     r"(.*timestamp|.*datetime|(?:last)?(?:created|updated|modified|deleted|seen)(?:at|on)?"
@@ -113,7 +113,8 @@ def is_common_name(text: str, *, over_numbers: bool) -> bool:
     words = [w if w in _KNOWN else w.removesuffix("s") for w in _words_of_a_name(text)]
     if over_numbers:
         return not _KNOWN.isdisjoint(words)
-    return _KNOWN.issuperset(words) and not _LABELS.isdisjoint(words)
+    is_period = words in (["day"], ["week"], ["month"], ["quarter"], ["year"])
+    return is_period or (_KNOWN.issuperset(words) and not _LABELS.isdisjoint(words))
 
 
 def names_a_time(name: str) -> bool:
@@ -129,6 +130,10 @@ def names_a_time(name: str) -> bool:
     if last in _EVENTS:
         return first in ("first", "last") or first in _TIME_WORDS
     return words in (["day"], ["date", "of", "birth"])
+
+
+def names_milliseconds(name: str) -> bool:
+    return not {"ms", "millis", "milliseconds"}.isdisjoint(words_of(name))
 
 
 def names_a_code(name: str) -> bool:

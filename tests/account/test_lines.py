@@ -284,3 +284,68 @@ def test_json_objects_without_line_ends_are_lost_rows_with_a_rewrite(run, table,
     assert report["findings"][0]["fixes"][0]["rewrites_the_file"]
     assert run(f"convert f.json {table} --to jsonl -o out")[0] == 0
     assert (run.folder / "out").read_text().count("\n") == before + 3
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "id,name/1,Ann/id,name,qty/2,Bob,4/3,Cy,5/4,Di,6",
+        "name,city/Ann,Rome/name,city,qty/Bob,Oslo,4/Cy,Lima,5/Di,Graz,6",
+        "1,Ann//id,name,a,b,c/2,Bob,4,4,4/3,Cy,5,5,5/4,Di,6,6,6",
+        "id;name;qty/1;Ann;3/id,name,qty/2,Bob,4/3,Cy,5/4,Di,6/5,Eve,7",
+        "id,name,qty/1,Ann,3/2,Bob,4/3,Cy,5/4;Dee;6",
+        'id,name,qty/1,Ann,3/2,Bob,4/"3,""Lee, Cy"",5"',
+        "company,rank,rev/Shell,1,380/BP,2,240/Total,3,260",
+        "item,sum/a,40/b,50/Subtotal,90/Tax,9/Total,99",
+        "item,qty/a,10/b,20/c,60/Yhteensä,90",
+        "day,text,amount/2024-01-05,In,1000.00/2024-01-06,Out,-53.50/,Closing balance,946.50",
+        ",0,1,2/0,5,6,7/1,8,9,10",
+        "id,name,qty/1,Ann,3/2,Bob,4/ID,Name,Quantity/3,Cy,5",
+        "id,q1,q2/Who are you,How old are you,How tall are you/1,30,170/2,40,180/3,50,190",
+    ],
+)
+def test_what_is_not_plain_is_neither_skipped_nor_passed(run, lines):
+    run.save(f_csv=lines.replace("/", "\n") + "\n")
+    report = run.report("f.csv")
+    assert (report["status"], run("convert f.csv --to jsonl -o out")[0]) == (1, 1)
+    assert report["skipped"].keys() <= {"header", "empty line"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "rows"),
+    [
+        ("name,score/Ann,10/Bob,20/Cy,60/Total,90/Average,30", 3),
+        ("name,score/Ann,10/Bob,20/Max,60", 3),
+        ("H|20240105|PAYROLL/D|Ann|3/D|Bob|4/D|Cy|5/T|3|", 3),
+        ("HDR|20240105/1|Ann|3/2|Bob|4/TRL|2", 2),
+        ("H,1/O,8/C,6/N,7", 4),
+        ("TOA5,CR1000,Std32/TIMESTAMP,RECORD,Temp/2024-01-05,1,2.5/2024-01-06,2,3.5", 2),
+        ("Count,25//name,qty,price/bolt,1,2.5/nut,2,3.5", 2),
+        ("id,v/id,v/# from the ledger/1,2/3,4", 2),
+        ("month,completed,pending,cancelled/Jan,1,2,3/Feb,4,5,6", 2),
+    ],
+)
+def test_what_is_plain_needs_no_answer(run, lines, rows):
+    run.save(f_csv=lines.replace("/", "\n") + "\n")
+    report = run.report("f.csv")
+    assert (report["status"], report["rows"]) == (0, rows)
+
+
+@pytest.mark.parametrize("last", ["4;Dee;6", "4"])
+def test_a_broken_last_row_is_no_footer(run, last):
+    run.save(f_csv=f"id,name,qty\n1,Ann,3\n2,Bob,4\n3,Cy,5\n{last}\n")
+    run.table("id INT, name STRING, qty INT", header=1, footer=1)
+    assert run.report("f.csv --table t.sql")["lost_rows"] == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("id,Score+,Score-", "id,Score-,Score+"),
+        ("id,a,b ($)", "id,a,b (€)"),
+        ("id,a,b\n,m,kg", "id,a,b\n,m,g"),
+    ],
+)
+def test_symbols_and_units_tell_columns_apart(run, one, other):
+    run.save(d__a_csv=f"{one}\n1,2,3\n4,5,6\n", d__b_csv=f"{other}\n7,8,9\n1,1,1\n")
+    assert run.kinds("d") == ["misplaced_columns"]

@@ -26,7 +26,7 @@ def parquet(name, **columns):
 @pytest.mark.parametrize(
     "name",
     "updated_by modified_by_user_id candidate_id update_id mandate lifetime uptime response_time "
-    "rows_updated date_key timesheet_no bytes_per_day format seat".split(),
+    "watch_time time_ms rows_updated date_key timesheet_no bytes_per_day format seat".split(),
 )
 def test_a_number_stays_a_number_unless_its_name_names_a_time(name):
     assert type_of(name, [1_500_000_001, 1_600_000_001]) == "BIGINT"
@@ -34,7 +34,7 @@ def test_a_number_stays_a_number_unless_its_name_names_a_time(name):
 
 
 @pytest.mark.parametrize(
-    "name", "ts created_at createdAt event_time timestamp_ms last_seen updated order_date".split()
+    "name", "ts created_at createdAt event_time timestamp_utc last_seen updated order_date".split()
 )
 def test_a_name_that_names_a_time(name):
     assert type_of(name, [1_500_000_001, 1_600_000_001]) == "TIMESTAMP"

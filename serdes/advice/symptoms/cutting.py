@@ -250,10 +250,15 @@ def inner_delimiters(trial: Trial) -> Iterator[Symptom]:
 
 def odd_widths(trial: Trial) -> Iterator[Symptom]:
     extra = trial.row_causes == Cause.EXTRA_FIELDS
+    detail = "If only a few lines have them, a delimiter inside a value has shifted the fields."
+    for file in np.unique(trial.sample.file[extra]).tolist():
+        if file in trial.tops and any(more := trial.tops[file].names[len(trial.table.columns) :]):
+            name = trial.sample.files[file].name
+            detail = f"The header of {name} has more columns than the table: {', '.join(more)}."
     yield Symptom(
         "extra_fields",
         "Fields that no column reads are dropped",
-        "If only a few lines have them, a delimiter inside a value has shifted the fields.",
+        detail,
         extra,
         _ways_to_keep_fields(trial, extra),
     )

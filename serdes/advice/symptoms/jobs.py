@@ -36,7 +36,9 @@ def read_otherwise_by_jobs(trial: Trial) -> Iterator[Symptom]:
             f"{NOT_VECTORIZED} before it, as the exported jobs do."
         )
     if details:
-        yield Symptom(KIND, "A job reads this table differently", " ".join(details), none)
+        yield Symptom(
+            KIND, "A job reads this table differently", " ".join(details), none, harms=False
+        )
 
 
 def _of_settings(table: Table) -> Iterator[str]:

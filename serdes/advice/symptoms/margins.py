@@ -122,10 +122,14 @@ def rows_skipped(trial: Trial) -> Iterator[Symptom]:
 def other_header(trial: Trial) -> Iterator[Symptom]:
     """One symptom for each header that does not have the table's names."""
     columns, sample = trial.table.columns, trial.sample
-    headers = [top.settled_names for top in trial.tops.values()]
-    for names in dict.fromkeys(filter(None, headers)):
-        tops = {at: top for at, top in trial.tops.items() if top.settled_names == names}
-        misplaced = misplaced_columns(names, columns, lambda: headers)
+    every = list(trial.tops.values())
+    for names, units in dict.fromkeys((top.settled_names, top.units) for top in every):
+        tops = {
+            at: top
+            for at, top in trial.tops.items()
+            if (top.settled_names, top.units) == (names, units)
+        }
+        misplaced = misplaced_columns(tops[min(tops)], columns, lambda: every)
         others = misplaced or other_names(names, columns)
         pairs = [
             f'"{title}" where the table has {columns[at].name}' for at, title in others.items()
