@@ -179,7 +179,7 @@ def _confidence(row: Row, below: UsualRows, known: Collection[str]) -> tuple[Con
     # Under a name such as `month`, `pending` names a column too.
     values -= sum(map(is_placeholder, others.values())) if weights.get(0, 0) >= _COMMON else 0
     has_enough = unlike or names > len(cells) or _CERTAIN in weights.values()
-    if (are_known and unlike) or (names >= max(values, _COMMON) and has_enough):
+    if (are_known and unlike) or (names >= _COMMON and names > values and has_enough):
         return Confidence.SURE, True
     if are_known or (not values and all(weights.values())):
         return Confidence.LIKELY, True
@@ -210,7 +210,7 @@ def _by_contrast(cells: dict[int, str], unlike: list[int], below: UsualRows) -> 
         return Confidence.DOUBTFUL  # As in `Ann,late`. A header keeps to one letter case.
     if alike and below.typed.isdisjoint(unlike):
         return Confidence.DOUBTFUL
-    is_sure = len(unlike) > 2 or (len(cells) > 1 and not alike)
+    is_sure = len(unlike) > 2 or (len(unlike) > 1 and not alike)
     return Confidence.SURE if is_sure else Confidence.LIKELY
 
 
@@ -245,8 +245,8 @@ def _value_weight(text: str, at: int, row: Row, below: UsualRows) -> int:
         is_bad_number = re.fullmatch(r"\d+[^\d\s_]", text)
         return int(is_placeholder(text) or is_everywhere or text in values or bool(is_bad_number))
     if text in values:
-        return 2
-    return 2 * (_has_marks([text]) and _shape(text) in set(map(_shape, values)))
+        return 3
+    return 5 * (_has_marks([text]) and _shape(text) in set(map(_shape, values)))
 
 
 def _periods(cells: dict[int, str], below: UsualRows, *, has_names: bool) -> list[int]:
