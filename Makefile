@@ -5,7 +5,7 @@ TWINS := $(ORACLE)/target/serde-playground-serdes
 TRINO := tests/engines/trino
 HIVE := $(ORACLE)/target/classpath.txt $(TWINS)/target/serde-playground-serdes.jar .venv/test.stamp
 
-.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl agreement-jobs engines corpora dialects fuzz benchmarks
+.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl agreement-jobs accounting engines corpora dialects fuzz benchmarks
 
 run: .venv/app.stamp  ## Open the app.
 	$(BIN)/serdes ui
@@ -44,6 +44,9 @@ agreement-ddl: $(HIVE)  ## Import what Hive prints of 120 generated tables.
 
 agreement-jobs: $(HIVE)  ## Hive's own jobs convert and audit generated tables.
 	$(BIN)/python -m tests.oracle.generated.run_jobs $(ARGS)
+
+accounting: .venv/test.stamp  ## Convert and check 5,000 ordinary tables whose right rows are known.
+	$(BIN)/python -m tests.account.run $(or $(ARGS),5000)
 
 engines: .venv/test.stamp $(TRINO)/target/classpath.txt .engines/spark  ## Record Trino's and Spark's answers.
 	$(BIN)/python -m tests.engines.record $(ARGS)

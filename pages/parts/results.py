@@ -25,7 +25,12 @@ def panel(workspace: Workspace, *, advises: bool = True) -> Later:
     with st.container():
         _rows(workspace, later, has_tools=advises)
     with top:
-        later.with_the_count(lambda: _headline(survey) if survey.is_counted() else _progress())
+        line = st.container().empty()
+        later.with_the_count(
+            lambda: _headline(survey) if survey.is_counted() else _progress(), line
+        )
+        # A finding can add to the headline.
+        later.with_the_findings(lambda: survey.report.findings and _headline(survey), line)
         _switches(workspace)
     with regex:
         markup.message("error", workspace.messages.get("link"))

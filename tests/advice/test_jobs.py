@@ -4,9 +4,6 @@ import pytest
 
 import serdes
 from serdes import File
-from serdes.advice.sample import take_sample
-from serdes.advice.symptoms.jobs import read_otherwise_by_jobs
-from serdes.advice.trial import Trial
 from tests.helpers import PIPES, design
 
 LATIN_1 = {**PIPES, "serialization.encoding": "ISO-8859-1"}
@@ -23,8 +20,8 @@ LATIN_1 = {**PIPES, "serialization.encoding": "ISO-8859-1"}
 )
 def test_the_finding_needs_a_value_that_a_job_misreads(columns, settings, harmed, harmless, said):
     def details(data):
-        trial = Trial(take_sample([File("f", data)]), design(columns, settings))
-        return [symptom.detail for symptom in read_otherwise_by_jobs(trial)]
+        findings = serdes.check(File("f", data), design(columns, settings)).findings
+        return [each.detail for each in findings if (each.kind, each.rows) == ("job_differs", 0)]
 
     assert [said in detail for detail in details(harmed)] == [True]
     assert details(harmless) == []

@@ -104,9 +104,14 @@ class Playground:
         return self.page.get_by_role("alert").filter(has_text=text)
 
     def expect_rows(self, wanted):
-        """The grid's first rows, each with its line number."""
+        """The grid's first rows, each with its line number. Skipped lines count only if wanted."""
+        skips = not any(" · " in row[0] for row in wanted)
+
+        def shown():
+            return [row for row in self.page.evaluate(_ROWS) if not (skips and " · " in row[0])]
+
         deadline = time.monotonic() + 20
-        while (rows := self.page.evaluate(_ROWS)[: len(wanted)]) != wanted:
+        while (rows := shown()[: len(wanted)]) != wanted:
             assert time.monotonic() < deadline, f"The grid shows {rows}"
             self.page.wait_for_timeout(100)
 

@@ -14,6 +14,7 @@ from serdes import (
     File,
     Group,
     InputError,
+    LineKind,
     PreviewError,
     SerdesError,
     parse_ddl,
@@ -85,7 +86,8 @@ def judge(ddl, files, hive, to_write=()):
     rows = [row for row in rows if row[1] is not Cause.FILTERED]
     if len(rows) != len(theirs_all):
         return Verdict(disagreement=f"We have {len(rows)} rows, Hive has {len(hive['rows'])}")
-    verdict = Verdict(agreed=+Counter({Cause.FILTERED: filtered}))
+    skipped = scan.account.counts[LineKind.ROW]
+    verdict = Verdict(agreed=+Counter({Cause.FILTERED: filtered, Cause.ROW_SKIPPED: skipped}))
     for (record, row_cause, cells), theirs in zip(rows, theirs_all, strict=True):
         if design.table.stored_as == "AVRO" and isinstance(theirs, list):
             theirs = list(map(with_sorted_maps, theirs, scan.types))

@@ -41,6 +41,8 @@ STORED_ONLY = {
     *(Cause.REINTERPRETED, Cause.OTHER_COLUMN, Cause.NOT_CONVERTED, Cause.OTHER_SPELLING),
     *(Cause.INCOMPATIBLE, Cause.NO_DEFAULT),
 }
+# These need names and lines as people write them, which the generator does not make.
+RECORDED_ONLY = {Cause.ZERO_DROPPED, Cause.NOT_A_ROW, Cause.OBJECTS_DROPPED}
 
 
 def test_oracle_is_hive_4_1(hive):
@@ -62,7 +64,7 @@ def test_generated_tables_agree(hive):
     assert not totals.disagreements, "Run `make agreement` to shrink and record them."
     assert totals.outcomes["rows"] > 0.8 * len(QUICK_SEEDS)
     # The recorded cases have every cause. A short run may miss a few rare ones.
-    assert len(set(RELIABLE_CAUSES) - STORED_ONLY - set(totals.agreed)) <= 4
+    assert len(set(RELIABLE_CAUSES) - STORED_ONLY - RECORDED_ONLY - set(totals.agreed)) <= 4
 
 
 def test_generated_files_of_the_five_containers_agree(hive):

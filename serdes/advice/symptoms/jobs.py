@@ -1,6 +1,8 @@
 """Where a query that Hive runs as a job reads other values than the preview, a plain SELECT."""
 
+import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from serdes.storage.lines import RECORD_DELIMITER
 from serdes.values.arrays import mask, matches
 from serdes.values.encoding import ENCODING
 from serdes.values.rule import Cells
+from serdes.values.steps import through_steps
 
 KIND = "job_differs"
 _A_JOB = "A query that runs as a job, such as GROUP BY or INSERT,"
@@ -78,9 +81,17 @@ def _of_openx(trial: Trial) -> Iterator[str]:
 
 
 def _of_casts(trial: Trial) -> Iterator[str]:
-    for column in trial.design.view.columns if trial.design.view else ():
-        is_cast = column.type in INTEGER_BITS or any(isinstance(s, FromEpoch) for s in column.steps)
-        if is_cast and not _all_match(trial.cells[column.name], r"[+-]?\d+(\.\d*)?"):
+    columns = [
+        column
+        for column in (trial.design.view.columns if trial.design.view else ())
+        if column.type in INTEGER_BITS or any(isinstance(s, FromEpoch) for s in column.steps)
+    ]
+    landed = Trial(trial.sample.only(trial.shown), trial.design.landing).cells if columns else {}
+    for column in columns:
+        # What counts is the text that the steps hand to the cast.
+        steps = itertools.takewhile(lambda step: not isinstance(step, FromEpoch), column.steps)
+        texts = through_steps(landed[column.source], tuple(steps), Primitive.STRING).values
+        if not _all_match(replace(trial.cells[column.name], raw=texts), r"[+-]?\d+(\.\d*)?"):
             yield f"the view's {column.name} may be NULL where its text is more than a number"
 
 
