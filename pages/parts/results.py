@@ -30,7 +30,7 @@ def panel(workspace: Workspace, *, advises: bool = True) -> Later:
             lambda: _headline(survey) if survey.is_counted() else _progress(), line
         )
         # A finding can add to the headline.
-        later.with_the_findings(lambda: survey.report.findings and _headline(survey), line)
+        later.with_the_findings(lambda: _headline(survey) if survey.report.findings else None, line)
         _switches(workspace)
     with regex:
         markup.message("error", workspace.messages.get("link"))
