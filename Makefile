@@ -16,6 +16,7 @@ test: .venv/test.stamp  ## The everyday tests: no Java, no browser.
 lint: .venv/ci.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 docs: .venv/app.stamp  ## Write the reference from the SerDes' declarations.
@@ -71,7 +72,7 @@ $(ORACLE)/target/classpath.txt: $(ORACLE)/pom.xml $(wildcard $(ORACLE)/src/main/
 	touch $@
 
 # Built from the very download that users get.
-$(TWINS)/target/serde-playground-serdes.jar: $(shell find serdes/formats/java_twins -type f) | $(ORACLE)/target/classpath.txt .venv/app.stamp
+$(TWINS)/target/serde-playground-serdes.jar: $(shell find serdes/formats/custom/java -type f) | $(ORACLE)/target/classpath.txt .venv/app.stamp
 	rm -rf $(TWINS)
 	$(BIN)/serdes java-project -o $(TWINS).zip
 	$(BIN)/python -m zipfile -e $(TWINS).zip $(ORACLE)/target

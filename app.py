@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts import browser, housekeeping
+from pages.runtime import housekeeping
+from pages.widgets import browser
 
 PAGES = Path(__file__).parent / "pages"
 

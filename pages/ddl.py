@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from pages.parts import importing, kit, markup, metastore, session, sources
+from pages.widgets import markup, session
+from pages.widgets.ddl import engine_export, importing, metastore
+from pages.widgets.playground import sources
 
 workspace = session.workspace()
 markup.page_style()
@@ -16,7 +18,7 @@ exporting, bringing, stored = st.tabs(
     ["Export", "Import", "In the metastore"], key="ddl_tab", on_change="rerun"
 )
 with exporting:
-    kit.panel(workspace)
+    engine_export.panel(workspace)
 with bringing:
     importing.panel(workspace)
 with stored:

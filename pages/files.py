@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from pages.parts import comparison, convert, inside, markup, session, sources
+from pages.widgets import markup, session
+from pages.widgets.files import convert, format_comparison, inspector
+from pages.widgets.playground import sources
 
 workspace = session.workspace()
 markup.page_style()
@@ -20,8 +22,8 @@ looking, converting, comparing = st.tabs(
     ["Look inside", "Convert", "Compare formats"], key="files_tab", on_change="rerun"
 )
 with looking:
-    inside.panel(workspace.state.files)
+    inspector.panel(workspace.state.files)
 with converting, st.container(width=820):
     convert.panel(workspace.state, on_open=workspace.open_converted)
 with comparing:
-    comparison.panel(workspace.state)
+    format_comparison.panel(workspace.state)

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.parts import columns, export, markup, results, session, settings, sources
+from pages.widgets import markup, session
+from pages.widgets.playground import columns, live_ddl, results, settings, sources
 
 workspace = session.workspace()
 markup.page_style()
@@ -18,6 +19,6 @@ left, right = st.columns([7, 5], gap="medium")
 with left:
     columns.panel(workspace, later)
 with right:
-    export.panel(workspace)
+    live_ddl.panel(workspace)
 
 later.draw()

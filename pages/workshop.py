@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from pages.parts import lesson, markup, session, settings, syllabus
+from pages.widgets import markup, session
+from pages.widgets.playground import settings
+from pages.widgets.workshop import lesson, lesson_list
 
 course = session.course()
 markup.page_style()
@@ -10,7 +12,7 @@ markup.page_style()
 step = lesson.panel(course)
 
 with st.sidebar:
-    syllabus.panel(course, in_full=step == lesson.READ)
+    lesson_list.panel(course, in_full=step == lesson.READ)
     if step != lesson.READ:
         settings.panel(course.workspace)
 

@@ -6,46 +6,47 @@ The names exported here and by `serdes.plugin` are the public API. The other mod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from serdes.advice.comparison import Comparison, compare_formats
-from serdes.advice.detection import detect_columns, propose
-from serdes.advice.edits import with_properties
-from serdes.advice.kit import KIT_PARTS, Kit, export
-from serdes.advice.lessons import Lesson, load_lessons
-from serdes.advice.notes import ignored_properties, notes
-from serdes.advice.presets import PRESETS, fixed_width_regex
-from serdes.advice.proposal import Proposal, Question
-from serdes.advice.repair import Repair, checked, fix
-from serdes.advice.rewrites import rewrite
-from serdes.advice.sniffing import Dialect, sniff
-from serdes.advice.targets import FORMATS, codecs_for, converted
+from serdes.convert.format_comparison import Comparison, compare_formats
+from serdes.convert.losses import LossError, Written
+from serdes.convert.output_tables import FORMATS, codecs_for, converted
+from serdes.convert.rewrite import rewrite
+from serdes.convert.writing import write
 from serdes.ddl.columns import parse_columns, parse_type
-from serdes.ddl.description import describe
-from serdes.ddl.hive import to_ddl
+from serdes.ddl.create_writer import to_ddl
+from serdes.ddl.describe_writer import describe
 from serdes.ddl.script import Script, parse_ddl, parse_script
-from serdes.ddl.targets import TARGETS
+from serdes.detect.detection import detect_columns, propose
+from serdes.detect.presets import PRESETS, fixed_width_regex
+from serdes.detect.proposal import Proposal, Question
+from serdes.detect.sniffing import Dialect, sniff
+from serdes.diagnose.check import check_files
+from serdes.diagnose.repair import Repair, fix
+from serdes.engines import TARGETS
+from serdes.export.notes import ignored_properties, notes
+from serdes.export.script import KIT_PARTS, Kit, export
 from serdes.formats import SERDES
-from serdes.formats.java_project import java_project
+from serdes.formats.custom.java_project import java_project
+from serdes.lessons.loading import Lesson, load_lessons
 from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import Cause, Group
+from serdes.model.edits import with_properties
 from serdes.model.errors import DesignError, InputError, PreviewError, SerdesError, SqlError
+from serdes.model.file_layout import FileLayout, Section
+from serdes.model.file_properties import FILE_PROPERTIES
 from serdes.model.finding import Finding, Fix
-from serdes.model.layout import FileLayout, Section
 from serdes.model.property import Property
 from serdes.model.table import Column, Design, Table
 from serdes.model.types import ScalarType
 from serdes.model.view import View, ViewColumn
 from serdes.pipeline.explanation import Explanation, explain
 from serdes.pipeline.inspection import Inspection, inspect
-from serdes.pipeline.journey import Journey, follow
-from serdes.pipeline.losses import LossError, Written
 from serdes.pipeline.preview import Preview, PreviewRow, preview
 from serdes.pipeline.reading import Reading, ReadWarning
 from serdes.pipeline.report import Report, problem_lines
-from serdes.pipeline.skipping import Condition, ScanPlan
-from serdes.pipeline.writing import write
+from serdes.pipeline.scan_plan import Condition, ScanPlan
+from serdes.pipeline.trace import Journey, follow
 from serdes.storage.content import content_problem
 from serdes.storage.files import File, Sources, list_files
-from serdes.storage.lines import FILE_PROPERTIES
 from serdes.storage.output import WRITTEN_CODECS
 
 __all__ = [
@@ -155,7 +156,7 @@ def check(
     """
     files = list_files(sources)
     proposal = Proposal(design) if design else propose(files)
-    report = checked(files, proposal.design, on_progress)[0]
+    report = check_files(files, proposal.design, on_progress)[0]
     return replace(report, lines_in_doubt=proposal.lines_in_doubt)
 
 

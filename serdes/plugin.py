@@ -1,6 +1,6 @@
 """The public contract for a SerDe of your own. docs/writing-a-serde.md builds one."""
 
-from serdes.formats.record_serde import RecordSerDe
+from serdes.formats.custom.record_serde import RecordSerDe
 from serdes.formats.serde import Layout, Rows, SerDe, Stats
 from serdes.model.types import HiveType
 from serdes.values.encoding import ENCODING

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import serdes
 from serdes import File, SerdesError
-from serdes.formats.java_regex import JavaRegex
+from serdes.formats.regex.java_regex import JavaRegex
 from serdes.storage.codecs import codec_of
 from tests.helpers import design, regex_design
 from tests.oracle import recorded

@@ -11,8 +11,14 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from serdes import FORMATS, KIT_PARTS, PRESETS, TARGETS, ReadWarning, SerdesError, codecs_for
-from serdes.advice.kit import USUAL_PARTS
-from serdes.cli import checking, common, conversion, exporting, following, inspection, reading, ui
+from serdes.cli import check as checking
+from serdes.cli import common, ui
+from serdes.cli import convert as conversion
+from serdes.cli import ddl as exporting
+from serdes.cli import follow as following
+from serdes.cli import inspect as inspection
+from serdes.cli import read as reading
+from serdes.export.script import USUAL_PARTS
 from serdes.pipeline.display import visible
 
 

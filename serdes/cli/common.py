@@ -9,14 +9,14 @@ from pathlib import Path
 
 import serdes
 from serdes import PRESETS, Design, InputError, LineKind, Proposal, Report, SkippedLine, Written
-from serdes.advice.edits import set_properties
-from serdes.advice.fields import named
-from serdes.formats.java_regex import KEY
-from serdes.formats.regex_serde import RegexSerDe
+from serdes.detect.column_names import columns_named
+from serdes.formats.regex.java_regex import KEY
+from serdes.formats.regex.serde import RegexSerDe
+from serdes.model.edits import set_properties
+from serdes.model.file_properties import FOOTER, HEADER
 from serdes.model.table import Table
 from serdes.pipeline.display import quoted, visible
 from serdes.storage.files import Sources
-from serdes.storage.lines import FOOTER, HEADER
 from serdes.values.encoding import ENCODING
 
 _LINES_QUOTED = 10
@@ -108,7 +108,7 @@ def _detected(arguments: Namespace, files: Sources) -> Proposal:
 def _fixed_width(widths: list[int], encoding: str | None) -> Design:
     table = Table(
         name="fixed_width",
-        columns=named([""] * len(widths)),
+        columns=columns_named([""] * len(widths)),
         serde=RegexSerDe.class_name,
         serde_properties={KEY: serdes.fixed_width_regex(widths)},
     )

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from serdes.ddl.altering import AlteredTable
-from serdes.ddl.described import is_description, parse_description
+from serdes.ddl.alter_parser import AlteredTable
+from serdes.ddl.create_parser import parse_create_table
+from serdes.ddl.describe_parser import is_description, parse_description
 from serdes.ddl.metastore import as_created
-from serdes.ddl.parser import create_table
-from serdes.ddl.pasted import plain_sql
+from serdes.ddl.pasted_text import plain_sql
 from serdes.ddl.tokens import Token, Tokens
 from serdes.ddl.view_parser import parse_view
 from serdes.ddl.view_query import table_references
@@ -149,7 +149,7 @@ class _Reader:
 
     def _create(self, start: Token) -> None:
         may_exist = "IF" in (self._tokens.ahead(1), self._tokens.ahead(2))
-        table, warnings = as_created(create_table(self._tokens))
+        table, warnings = as_created(parse_create_table(self._tokens))
         if not any(map(self._tokens.sees, (";", "ALTER", "CREATE"))) and self._tokens.ahead(0):
             raise self._tokens.unexpected("a clause of CREATE TABLE, or the end of the statement")
         table = replace(table, name=self._qualified(table.name))

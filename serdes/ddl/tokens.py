@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from serdes.ddl.literals import STRING, decode_literal, with_backslashes
-from serdes.ddl.reserved import RESERVED
+from serdes.ddl.reserved_words import RESERVED
 from serdes.model.errors import SqlError
 
 MAX_SQL_LENGTH = 2_000_000
@@ -22,7 +22,7 @@ _ODD_BLANK = re.compile(r"[ \t\r\n\ufeff]*+([^/-]|/(?=\*\+))")
 _PLAIN_NAME = re.compile(r"(?!\d+(?:e\d+)?(?:bd|[bkmglsydf])?\Z)[a-z\d]\w*", re.ASCII | re.I)
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?\b|(?i:true|false)\b")
-_MOST_SLIPS = 50
+_MAX_SLIPS = 50
 
 T = TypeVar("T")
 
@@ -199,7 +199,7 @@ class Tokens:
         raise self.unexpected(")")
 
     def slip(self, reason: str, token: Token | None = None) -> None:
-        if len(self.slips) < _MOST_SLIPS:
+        if len(self.slips) < _MAX_SLIPS:
             self.slips.append(self.error(reason, token))
 
     def unexpected(self, wanted: str) -> SqlError:

@@ -4,7 +4,7 @@ from typing import Any
 
 from serdes.ddl.columns import column_type
 from serdes.ddl.tokens import Tokens
-from serdes.ddl.view import HiveSql
+from serdes.ddl.view_writer import HiveSql
 from serdes.model.errors import SqlError
 from serdes.model.table import Table
 from serdes.model.types import INTEGER_BITS, HiveType, Primitive, ScalarType

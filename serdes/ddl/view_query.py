@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from serdes.ddl.literals import backticked, qualified
-from serdes.ddl.reserved import RESERVED
+from serdes.ddl.reserved_words import RESERVED
 from serdes.ddl.tokens import Tokens
 from serdes.model.errors import DesignError
 from serdes.model.view import View

@@ -7,19 +7,19 @@ from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import entry_points
 
-from serdes.formats import proposed
 from serdes.formats.avro.serde import AvroSerDe
-from serdes.formats.columnar import ColumnarSerDe, LazyBinaryColumnarSerDe
-from serdes.formats.contrib_regex import ContribRegexSerDe
-from serdes.formats.custom import ColumnarMapSerDe, KeyValueSerDe
-from serdes.formats.hive_json import HCatalogJsonSerDe, JsonSerDe
-from serdes.formats.lazy_simple import LazySimpleSerDe
-from serdes.formats.multi_delimit import ContribMultiDelimitSerDe, MultiDelimitSerDe
-from serdes.formats.open_csv import OpenCSVSerde
-from serdes.formats.openx.serde import OpenXJsonSerDe
+from serdes.formats.custom import proposed
+from serdes.formats.custom.examples import ColumnarMapSerDe, KeyValueSerDe
+from serdes.formats.delimited.lazy_simple import LazySimpleSerDe
+from serdes.formats.delimited.multi_delimit import ContribMultiDelimitSerDe, MultiDelimitSerDe
+from serdes.formats.delimited.open_csv import OpenCSVSerde
+from serdes.formats.json.hive_json import HCatalogJsonSerDe, JsonSerDe
+from serdes.formats.json.openx.serde import OpenXJsonSerDe
 from serdes.formats.orc.serde import OrcSerde
 from serdes.formats.parquet.serde import ParquetHiveSerDe
-from serdes.formats.regex_serde import RegexSerDe
+from serdes.formats.rcfile.serde import ColumnarSerDe, LazyBinaryColumnarSerDe
+from serdes.formats.regex.contrib import ContribRegexSerDe
+from serdes.formats.regex.serde import RegexSerDe
 from serdes.formats.serde import SerDe
 from serdes.model.errors import DesignError, PreviewError
 from serdes.model.table import LAZY_SIMPLE, SEQUENCEFILE, TEXTFILE, Table

@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from serdes.formats.json_text import TOO_DEEP, NotJsonError, Pairs, is_too_deep
-from serdes.formats.lenient_json import LenientJson
-from serdes.formats.plain_json import PlainJson, well_formed
+from serdes.formats.json.lenient_parser import LenientJson
+from serdes.formats.json.strict_parser import TOO_DEEP, NotJsonError, Pairs, is_too_deep
+from serdes.formats.json.vectorized import VectorizedJson, well_formed
 from serdes.formats.serde import Layout, RecordError, Rows, SerDe, Span
 from serdes.formats.trees import Trees
 from serdes.model.cause import FIRST_FAILURE, WHOLE_ROW, Cause
@@ -18,8 +18,8 @@ from serdes.model.table import Table
 from serdes.values.arrays import bytes_and_offsets, keep
 from serdes.values.encoding import REPLACEMENT
 
-# For fewer records, the parser is quicker than setting up `PlainJson`.
-FEWEST_FOR_COLUMNS = 300
+# For fewer records, the parser is quicker than setting up `VectorizedJson`.
+MIN_FOR_COLUMNS = 300
 
 
 class BadRecordError(Exception):
@@ -104,10 +104,10 @@ class JsonLinesSerDe(KeyedSerDe):
     reads_in_threads = True
 
     def deserialize_batch(self, records: pa.BinaryArray, wanted: Sequence[int]) -> Rows:
-        if len(records) < FEWEST_FOR_COLUMNS or _has_replacement(records):
+        if len(records) < MIN_FOR_COLUMNS or _has_replacement(records):
             return super().deserialize_batch(records, wanted)
         plain = well_formed(records, self.types)
-        reader = PlainJson(keep(records, plain), self.trees())
+        reader = VectorizedJson(keep(records, plain), self.trees())
         read = range(len(self.types)) if self.converts_all else wanted
         quick = _selected(Rows(*reader.read(self.row_fields, read)), read, wanted)
         sound = ~reader.odd

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from serdes.formats.json_text import Node, Pairs, spell
+from serdes.formats.json.strict_parser import Node, Pairs, spell
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.types import (
     INTEGER_BITS,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from serdes.formats.stored.spelling import spelt
+from serdes.formats.binary.display import binary_as_text
 from serdes.model.cause import FIRST_PROBLEM, Cause, Group
 from serdes.model.types import (
     ArrayType,
@@ -56,7 +56,7 @@ def quoted(data: bytes) -> str:
 
 def record_texts(records: Records) -> pa.BinaryArray:
     """The lines or, where a file stores columns, each row spelt out as it is stored."""
-    return spelt(records.data, records.schema.root) if records.schema else records.data
+    return binary_as_text(records.data, records.schema.root) if records.schema else records.data
 
 
 def record_text(records: Records, at: int) -> bytes:

@@ -6,17 +6,17 @@ import numpy as np
 import pyarrow as pa
 
 from serdes.formats import open_serde
+from serdes.formats.binary.display import binary_as_text
+from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.serde import Layout
-from serdes.formats.stored.serde import StoredSerDe
-from serdes.formats.stored.spelling import spelt
 from serdes.model.account import SkippedLine
 from serdes.model.cause import FIRST_FAILURE, Cause, Group
 from serdes.model.errors import InputError
 from serdes.model.table import Design
+from serdes.pipeline.cause_messages import CAUSE_MESSAGES, ROW_MESSAGES, SKIPPED_MESSAGES
 from serdes.pipeline.display import as_text, quoted, value_text, visible
 from serdes.pipeline.preview import PreviewRow
 from serdes.pipeline.scan import Scan
-from serdes.pipeline.sentences import ROW_REMARKS, SENTENCES, SKIPPED
 from serdes.storage.records import Records
 from serdes.values.output import exact_values
 from serdes.values.rule import Cells
@@ -49,7 +49,7 @@ def explain(design: Design, record: bytes | PreviewRow | SkippedLine, column: in
     if isinstance(record, SkippedLine):
         cause = Cause.ROW_SKIPPED if record.is_lost else Cause.NONE
         text = visible(as_text(record.text, _LONGEST_SEGMENT))
-        return Explanation(cause, SKIPPED[record.kind], (Segment(text),) if text else ())
+        return Explanation(cause, SKIPPED_MESSAGES[record.kind], (Segment(text),) if text else ())
     if isinstance(record, bytes):
         return explained(design, Records("", np.ones(1, np.int64), pa.array([record])), column)
     records, at = record._source
@@ -73,10 +73,10 @@ def explained(design: Design, one: Records, column: int) -> Explanation:
             "Hive takes fields by position, and never reads the header."
         )
     if rows.causes[0] == Cause.NOT_A_ROW:
-        remark = ROW_REMARKS[Cause.NOT_A_ROW]
+        remark = ROW_MESSAGES[Cause.NOT_A_ROW]
         sentence = f"{remark} {sentence}" if cause.is_problem else remark
     elif rows.causes[0] == Cause.OBJECTS_DROPPED:
-        sentence = ROW_REMARKS[Cause.OBJECTS_DROPPED]
+        sentence = ROW_MESSAGES[Cause.OBJECTS_DROPPED]
     return Explanation(cause, sentence, found.segments)
 
 
@@ -86,7 +86,7 @@ def _as_read(design: Design, one: Records, column: int) -> Explanation:
     if design.view:
         return _through_the_view(design, one, column)
     serde = open_serde(design.table)
-    if isinstance(serde, StoredSerDe):
+    if isinstance(serde, BinarySerDe):
         return _stored(serde, one, column)
     record = one.data[0].as_py()
     rows = serde.read(pa.array([record]), [column])
@@ -101,7 +101,7 @@ def _as_read(design: Design, one: Records, column: int) -> Explanation:
     text = serde.utf8(record)
     layout = serde.locate(text)
     if row_cause.group not in (Group.MEANT, Group.ALTERED):
-        cause, sentence = row_cause, f"{SENTENCES[row_cause]} {layout.note}"
+        cause, sentence = row_cause, f"{CAUSE_MESSAGES[row_cause]} {layout.note}"
         keys = rows.unread_keys if row_cause is Cause.UNKNOWN_KEY else ()
     else:
         span, cause, keys = layout.fields[column], Cause(cells.causes[0]), rows.unread_keys
@@ -110,7 +110,7 @@ def _as_read(design: Design, one: Records, column: int) -> Explanation:
         )
         if cause is Cause.MISSING_FIELD and not span:
             sentence = _missing_sentence(record, layout, column)
-        sentence += f" {ROW_REMARKS.get(row_cause, '')}"
+        sentence += f" {ROW_MESSAGES.get(row_cause, '')}"
     if keys:
         named = [quoted(key.encode(errors="replace")) for key in list(keys)[:_KEYS_NAMED]]
         sentence = f"{sentence.strip()} No column reads {', '.join(named)}."
@@ -141,7 +141,7 @@ def _in_a_partition(design: Design, one: Records, column: int) -> Explanation:
     return found
 
 
-def _stored(serde: StoredSerDe, one: Records, column: int) -> Explanation:
+def _stored(serde: BinarySerDe, one: Records, column: int) -> Explanation:
     if not one.schema:
         raise InputError(f"{serde.label} has no lines. Explain a row of its preview.")
     rows, fields = serde.read_stored(one, [column]), serde.fields(one.schema)
@@ -150,7 +150,7 @@ def _stored(serde: StoredSerDe, one: Records, column: int) -> Explanation:
     for at, (stored, values) in enumerate(
         zip(one.schema.root.parts, one.data.flatten(), strict=True)
     ):
-        text = spelt(values, stored)[0].as_py()
+        text = binary_as_text(values, stored)[0].as_py()
         raw = text if at == fields[column].position else raw
         shown = "NULL" if text is None else visible(as_text(text, _LONGEST_SEGMENT))
         segments.append(Segment(visible(f"{', ' * bool(at)}{stored.name}: ")))
@@ -173,7 +173,7 @@ def _through_the_view(design: Design, one: Records, column: int) -> Explanation:
     )
     rows = scan.parse(one).rows
     if len(rows.causes) and rows.causes[0] == Cause.FILTERED:
-        return Explanation(Cause.FILTERED, SENTENCES[Cause.FILTERED], segments)
+        return Explanation(Cause.FILTERED, CAUSE_MESSAGES[Cause.FILTERED], segments)
     if not len(rows.causes) or not (viewed.steps or viewed.type):
         return replace(landed, segments=segments)
     cells, cause = rows.columns[column], Cause(rows.columns[column].causes[0])
@@ -195,7 +195,7 @@ def _sentence(cells: Cells, raw: bytes | None) -> str:
         raw = cells.raw[row].as_py()
     raw = cells.raw[row].as_py() if raw is None else raw
     value = exact_values(cells.values[row : row + 1], cells.type)[0]
-    return place + SENTENCES[cause].format(
+    return place + CAUSE_MESSAGES[cause].format(
         raw="no text at all" if raw is None else quoted(raw),
         type=cells.type,
         value=value_text(value, cells.type, nested=True)[:_LONGEST_SEGMENT],

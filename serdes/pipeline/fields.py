@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serdes.formats import open_serde
-from serdes.formats.regex_serde import GroupCountError
+from serdes.formats.regex.serde import GroupCountError
 from serdes.formats.serde import RecordError
 from serdes.model.errors import InputError
 from serdes.model.table import MAX_COLUMNS, Column, Table

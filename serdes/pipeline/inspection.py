@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from serdes.formats import SERDES, USUAL_SERDES
-from serdes.formats.stored.serde import StoredSerDe
+from serdes.formats.binary.serde import BinarySerDe
 from serdes.model.errors import InputError
-from serdes.model.layout import FileLayout, Section
+from serdes.model.file_layout import FileLayout, Section
 from serdes.model.table import SEQUENCEFILE, TEXTFILE
 from serdes.model.types import DecimalType, Primitive, ScalarType
 from serdes.pipeline.display import value_text
-from serdes.pipeline.skipping import Condition, ScanPlan, plan_scan
+from serdes.pipeline.scan_plan import Condition, ScanPlan, plan_scan
 from serdes.storage.codecs import codec_of
-from serdes.storage.containers import container_of, damage_told
+from serdes.storage.containers import container_of, corruption_errors
 from serdes.storage.content import content_problem
 from serdes.storage.files import File, Source, list_files
 from serdes.storage.sequence import SequenceFile
@@ -64,7 +64,7 @@ def inspect(source: Source) -> Inspection:
         alone = f" This file has only one {layout.group_name}, so one task reads it."
         layout = replace(layout, splitting=layout.splitting + alone)
     # Damaged statistics can be of another type than their column.
-    with damage_told(files[0], TypeError, AttributeError):
+    with corruption_errors(files[0], TypeError, AttributeError):
         summaries = tuple(_summary(layout, at) for at in range(len(layout.columns)))
     return Inspection(files[0].name, layout, summaries)
 
@@ -76,7 +76,7 @@ def _layout(file: File) -> FileLayout:
     if container == SEQUENCEFILE:
         return SequenceFile(file).layout()
     serde = SERDES[USUAL_SERDES[container]]
-    assert issubclass(serde, StoredSerDe)
+    assert issubclass(serde, BinarySerDe)
     return serde.file_type(file).layout()
 
 

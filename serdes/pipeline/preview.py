@@ -10,7 +10,7 @@ from serdes.model.cause import Cause, Group
 from serdes.model.errors import CutOffError
 from serdes.model.table import Design
 from serdes.model.types import HiveType
-from serdes.pipeline.account import Account
+from serdes.pipeline.account.lines import Account
 from serdes.pipeline.display import as_text, cell_text, record_texts, visible
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import Sources

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.table import Design
-from serdes.pipeline.account import Account
+from serdes.pipeline.account.lines import Account
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import Sources, list_files
 from serdes.storage.records import Records

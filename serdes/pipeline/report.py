@@ -12,7 +12,7 @@ from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import FIRST_PROBLEM, WHOLE_ROW, Cause, Group
 from serdes.model.finding import Finding
 from serdes.model.table import Design
-from serdes.pipeline.account import Account
+from serdes.pipeline.account.lines import Account
 from serdes.pipeline.display import quoted, record_text, record_texts
 from serdes.pipeline.scan import Batch, Scan
 from serdes.storage.files import Sources

@@ -9,21 +9,21 @@ from typing import TypeVar
 import numpy as np
 
 from serdes.formats import with_own_columns
-from serdes.formats.lazy_simple import LazySimpleSerDe
+from serdes.formats.binary.serde import BinarySerDe
+from serdes.formats.delimited.lazy_simple import LazySimpleSerDe
 from serdes.formats.serde import RecordError, Rows
-from serdes.formats.stored.serde import StoredSerDe
 from serdes.model.account import LineKind
 from serdes.model.cause import FIRST_FAILURE, Cause
 from serdes.model.errors import DesignError, InputError
 from serdes.model.partitions import Partitions, folder_values
 from serdes.model.table import TEXTFILE, Design
-from serdes.pipeline.account import Account, accounted, top_of
-from serdes.pipeline.ahead import worked_ahead
-from serdes.pipeline.header_names import misplaced_columns
-from serdes.pipeline.margins import Top
-from serdes.pipeline.misreads import dropped_objects, with_codes_marked, with_context_marked
-from serdes.pipeline.parts import Part
-from serdes.pipeline.viewing import Viewing
+from serdes.pipeline.account.header_footer import FileStart
+from serdes.pipeline.account.header_names import misplaced_columns
+from serdes.pipeline.account.lines import Account, accounted, read_file_start
+from serdes.pipeline.account.misreads import dropped_objects, with_codes_marked, with_context_marked
+from serdes.pipeline.partition_reader import PartitionReader
+from serdes.pipeline.prefetch import prefetched
+from serdes.pipeline.typed_view import TypedView
 from serdes.storage.codecs import codec_of
 from serdes.storage.content import text_problem
 from serdes.storage.files import File, Sources, is_hidden, list_files
@@ -78,7 +78,7 @@ class Scan:
         self, sources: Sources, design: Design, columns: Sequence[str] | None = None
     ) -> None:
         table = self._table = with_own_columns(design.table)
-        self._parts = {"None": Part(table, view=design.view)}
+        self._parts = {"None": PartitionReader(table, view=design.view)}
         self.serde, self._partitions = self._parts["None"].serde, Partitions(table)
         self.files = [file.pin() for file in list_files(sources)]
         view, folders = design.view, table.partition_columns
@@ -90,7 +90,7 @@ class Scan:
         self._in_files = [at for at in self._chosen if at < len(own)] or [0]
         self._names_in_files = [names[at] for at in self._in_files]
         self._first_folder = len(own)
-        self.viewing = Viewing(view, table, self.serde.types, self._in_files) if view else None
+        self.viewing = TypedView(view, table, self.serde.types, self._in_files) if view else None
         self._wanted = self.viewing.sources if self.viewing else self._in_files
         self._reads_all = columns is None
         types = (
@@ -104,7 +104,7 @@ class Scan:
         self.share_read = 0.0
         self.cut_off = False
         self.account = Account()
-        self._headers: dict[Part, list[Top]] = {}
+        self._headers: dict[PartitionReader, list[FileStart]] = {}
 
     def records(self) -> Iterator[Records]:
         step = _CELLS_PER_BATCH // len(self.serde.types)
@@ -122,11 +122,11 @@ class Scan:
                         yield overall.slice(start, start + step)
             done += file.size
 
-    def part_of(self, file_name: str) -> Part:
+    def part_of(self, file_name: str) -> PartitionReader:
         partition = self._partitions.of(file_name)
         storage = partition.storage if partition else None
         if repr(storage) not in self._parts:
-            self._parts[repr(storage)] = Part(self._table, storage, self.serde.types)
+            self._parts[repr(storage)] = PartitionReader(self._table, storage, self.serde.types)
         return self._parts[repr(storage)]
 
     def _in_order(self, in_files: Sequence[T], in_folders: Sequence[T]) -> list[T]:
@@ -153,13 +153,13 @@ class Scan:
                 "PARTITIONED BY their columns. Detect the table again."
             )
 
-    def _lines(self, file: File, part: Part) -> Iterator[Records]:
+    def _lines(self, file: File, part: PartitionReader) -> Iterator[Records]:
         # A job leaves an empty file for each task that had no rows.
         if file.size or len(self.files) == 1:
             self._tell(*_notices(file, part.framing))
         reader = LineReader(file, part.framing)
 
-        def misplaced(top: Top) -> dict[int, str]:
+        def misplaced(top: FileStart) -> dict[int, str]:
             return misplaced_columns(top, part.table.columns, lambda: self._all_headers(part))
 
         yield from accounted(reader, part.margins, misplaced, self.account)
@@ -171,17 +171,17 @@ class Scan:
             self._tell(f"{file.name} has no rows: the table skips all of its lines.")
         self.cut_off |= reader.blocks.cut
 
-    def _all_headers(self, part: Part) -> list[Top]:
+    def _all_headers(self, part: PartitionReader) -> list[FileStart]:
         if part not in self._headers:
             files = [file for file in self.files if self.part_of(file.name) is part]
             # One file has no other to differ from.
             others = files if len(files) > 1 else []
-            self._headers[part] = [top_of(f, part.framing, part.margins) for f in others]
+            self._headers[part] = [read_file_start(f, part.framing, part.margins) for f in others]
         return self._headers[part]
 
-    def _contained(self, file: File, part: Part) -> Iterator[Records]:
+    def _contained(self, file: File, part: PartitionReader) -> Iterator[Records]:
         serde = part.serde
-        if isinstance(serde, StoredSerDe):
+        if isinstance(serde, BinarySerDe):
             wanted = [at for at in self._wanted if at < len(serde.types)]
             for records in serde.records(file, None if self._reads_all else wanted):
                 if records.schema and records.lines[:1].tolist() == [1]:
@@ -234,7 +234,7 @@ class Scan:
 
     def batches(self, limit: int | None = None) -> Iterator[Batch]:
         """The batches of the first `limit` records, or of all."""
-        for batch in worked_ahead(self.parse, self._first_records(limit), self._is_worth_a_thread):
+        for batch in prefetched(self.parse, self._first_records(limit), self._is_worth_a_thread):
             self.share_read = batch.records.share
             self.account.add(batch.empty, dict.fromkeys(batch.empty.lines.tolist(), LineKind.EMPTY))
             yield batch

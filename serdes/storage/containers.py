@@ -64,7 +64,7 @@ def check_container(file: File, stored_as: str) -> None:
 
 
 @contextlib.contextmanager
-def damage_told(file: File, *more: type[Exception]) -> Iterator[None]:
+def corruption_errors(file: File, *more: type[Exception]) -> Iterator[None]:
     try:
         yield
     except InputError:
@@ -76,7 +76,7 @@ def damage_told(file: File, *more: type[Exception]) -> Iterator[None]:
         raise InputError(f"{file.name} is damaged ({detail}). Copy or write it again.") from error
 
 
-def lacks_its_end(file: File, stored_as: str) -> InputError:
+def truncation_error(file: File, stored_as: str) -> InputError:
     return InputError(
         f"{file.name} is cut off, or damaged at its end. That is where {NAMES[stored_as]} keeps "
         "its schema, so no row can be read. Copy the whole file again."

@@ -7,7 +7,7 @@ from serdes.storage.codecs import Blocks, compression_inside
 from serdes.storage.containers import NAMES, container_of, container_starting
 from serdes.storage.files import File
 
-_PROBED_BYTES, _MOST_PROBED = 200_000, 256_000_000
+_PROBED_BYTES, _MAX_PROBED = 200_000, 256_000_000
 _USE_TEXT = "Use a text file, such as CSV or a log, or an ORC, Parquet or Avro file."
 _SIGNATURES = (
     (rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}", "a picture"),
@@ -32,7 +32,7 @@ def _growth_problem(file: File) -> str | None:
         is_in_bounds = total * file.size <= file.most_unpacked * blocks.stored_bytes_read
         if is_in_bounds and blocks.stored_bytes_read > _PROBED_BYTES:
             break
-        if not is_in_bounds and total > _MOST_PROBED:
+        if not is_in_bounds and total > _MAX_PROBED:
             return str(blocks.too_large())
     return None
 

@@ -1,6 +1,5 @@
 """Cuts a file into records, and drops its header and footer."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -10,6 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serdes.model.errors import InputError, PreviewError
+from serdes.model.file_properties import (
+    FOOTER,
+    HEADER,
+    MAX_FOOTER,
+    RECORD_DELIMITER,
+    record_delimiter,
+)
 from serdes.model.finding import Rewrite
 from serdes.model.property import Property
 from serdes.model.table import TEXTFILE, Table
@@ -18,8 +24,7 @@ from serdes.storage.files import File
 from serdes.storage.records import MAX_RECORD_BYTES, Records, joined, no_records
 from serdes.storage.rejoining import Numbered, as_utf8, rejoined
 
-_MAX_FOOTER = 100
-_TAIL_LINES = _MAX_FOOTER + 30
+_TAIL_LINES = MAX_FOOTER + 30
 _HEAD_LINES, _HEAD_BYTES = 5000, 1 << 20
 _REJOINED_BYTES = 1 << 18
 _LINE_LIMITS = (
@@ -27,39 +32,6 @@ _LINE_LIMITS = (
     "mapred.linerecordreader.maxlength",
 )
 _BOM = b"\xef\xbb\xbf"
-
-
-def _record_delimiter(value: str) -> bytes:
-    """Hive escapes a table property as a Java literal on its way to the record reader."""
-    escaped = json.dumps(value)[1:-1].replace("\\u007f", "\x7f")
-    return re.sub(
-        r"\\\\|\\u(....)", lambda m: f"\\u{m[1].upper()}" if m[1] else m[0], escaped
-    ).encode()
-
-
-HEADER = Property(
-    key="skip.header.line.count",
-    label="Header lines",
-    help="Lines skipped at the start of each file.",
-    control="count",
-    default="0",
-)
-FOOTER = Property(
-    key="skip.footer.line.count",
-    label="Footer lines",
-    help=f"Lines skipped at the end of each file, {_MAX_FOOTER} at most. Blank lines count.",
-    control="count",
-    default="0",
-)
-RECORD_DELIMITER = Property(
-    key="textinputformat.record.delimiter",
-    label="Record delimiter",
-    help="Text that ends a record in place of LF, CR and CRLF.",
-    control="marker",
-    describe=lambda value: f"Hive looks for the text {_record_delimiter(value).decode()}",
-    rare=True,
-)
-FILE_PROPERTIES = (HEADER, FOOTER, RECORD_DELIMITER)
 
 
 @dataclass(frozen=True)
@@ -79,9 +51,9 @@ class Framing:
                 f"We cannot preview {key}, by which Hive drops lines. Remove it.", key
             )
         footer = _count(FOOTER, properties)
-        if footer > _MAX_FOOTER:
+        if footer > MAX_FOOTER:
             raise PreviewError(
-                f"Hive fails every query when {FOOTER.key} is over {_MAX_FOOTER}.", FOOTER.key
+                f"Hive fails every query when {FOOTER.key} is over {MAX_FOOTER}.", FOOTER.key
             )
         delimiter = properties.get(RECORD_DELIMITER.key)
         if delimiter == "":
@@ -89,7 +61,7 @@ class Framing:
                 f"Hive fails every query when {RECORD_DELIMITER.key} is empty. Remove it.",
                 RECORD_DELIMITER.key,
             )
-        delimiter_bytes = None if delimiter is None else _record_delimiter(delimiter)
+        delimiter_bytes = None if delimiter is None else record_delimiter(delimiter)
         return cls(_count(HEADER, properties), footer, delimiter_bytes)
 
 

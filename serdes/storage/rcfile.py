@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from serdes.model.layout import Chunk, FileLayout, RowGroup, Section, StoredColumn
-from serdes.model.stored import STRUCT, Stored, StoredSchema
+from serdes.model.binary_schema import STRUCT, FileSchema, FileType
+from serdes.model.file_layout import Chunk, FileLayout, RowGroup, Section, StoredColumn
 from serdes.model.table import MAX_COLUMNS
 from serdes.model.types import Primitive
-from serdes.storage.containers import check_container, damage_told
+from serdes.storage.containers import check_container, corruption_errors
 from serdes.storage.files import File
 from serdes.storage.hadoop import SYNC_BYTES, Cursor, codec_named, unpacked
 
-_MOST_GROUP_CELLS = 50_000_000
+_MAX_GROUP_CELLS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class RcFile:
     def __init__(self, file: File) -> None:
         check_container(file, "RCFILE")
         self._file = file
-        with damage_told(file), file.open() as stream:
+        with corruption_errors(file), file.open() as stream:
             cursor = Cursor(stream)
             # The first RCFiles had the header of a SequenceFile.
             is_old = cursor.take(4).startswith(b"SEQ")
@@ -44,15 +44,15 @@ class RcFile:
             if not 0 < width <= MAX_COLUMNS:
                 raise ValueError(f"{width:,} columns")
         parts = (
-            Stored(kind="bytes", name=f"col{at + 1}", scalar=Primitive.STRING)
+            FileType(kind="bytes", name=f"col{at + 1}", scalar=Primitive.STRING)
             for at in range(width)
         )
         is_bzip2 = self._codec is not None and self._codec.name == "bzip2"
         obstacle = "is an RCFile under bzip2, for which Hive silently returns no rows" * is_bzip2
-        self.schema = StoredSchema(Stored(kind=STRUCT, parts=tuple(parts)), obstacle=obstacle)
+        self.schema = FileSchema(FileType(kind=STRUCT, parts=tuple(parts)), obstacle=obstacle)
 
     def batches(self, wanted: Collection[int]) -> Iterator[tuple[list[pa.Array], float]]:
-        with damage_told(self._file):
+        with corruption_errors(self._file):
             for _, end, rows, buffers in self._groups():
                 columns = [
                     self._values(buffer, rows) if at in wanted else pa.nulls(rows)
@@ -63,7 +63,7 @@ class RcFile:
     def layout(self) -> FileLayout:
         groups, sections = [], [Section("header", "metadata", 0, self._start)]
         columns = self.schema.root.parts
-        with damage_told(self._file):
+        with corruption_errors(self._file):
             for number, (start, end, rows, buffers) in enumerate(self._groups()):
                 label = f"row group {number + 1}"
                 chunks = tuple(Chunk(len(buffer.data)) for buffer in buffers)
@@ -94,8 +94,8 @@ class RcFile:
                 key_size = cursor.int32()
                 key = Cursor(unpacked(cursor.take(cursor.int32()), self._codec, key_size))
                 rows, buffers = key.vint(), []
-                if not 0 <= rows * len(self.schema.root.parts) <= _MOST_GROUP_CELLS:
-                    raise ValueError(f"a row group has over {_MOST_GROUP_CELLS:,} values")
+                if not 0 <= rows * len(self.schema.root.parts) <= _MAX_GROUP_CELLS:
+                    raise ValueError(f"a row group has over {_MAX_GROUP_CELLS:,} values")
                 for _ in self.schema.root.parts:
                     size, plain_size, lengths = key.vint(), key.vint(), key.sized()
                     buffers.append(_Buffer(cursor.at, cursor.take(size), plain_size, lengths))

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from serdes.model.account import FileContext
-from serdes.model.stored import StoredSchema
+from serdes.model.binary_schema import FileSchema
 
 MAX_RECORD_BYTES = 64 << 20
 
@@ -24,7 +24,7 @@ class Records:
     file: str
     lines: NDArray[np.int64]
     data: pa.Array
-    schema: StoredSchema | None = None
+    schema: FileSchema | None = None
     share: float = 0.0
     context: FileContext | None = None
 

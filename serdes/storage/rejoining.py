@@ -11,7 +11,7 @@ from serdes.model.finding import Rewrite
 Numbered = tuple[int, bytes]
 
 # A quote that stays open for this long is taken for a stray one.
-_MOST_LINES_IN_QUOTES = 1000
+_MAX_LINES_IN_QUOTES = 1000
 _JSON_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[][{}]')
 
 
@@ -53,7 +53,7 @@ def _up_to_closing_quote(lines: Iterable[Numbered], marks: bytes) -> Iterator[Nu
         if flips and len(held) > 1:
             yield held[0][0], b"\n".join(text for _, text in held)
             held = []
-        elif len(held) > _MOST_LINES_IN_QUOTES:
+        elif len(held) > _MAX_LINES_IN_QUOTES:
             yield from held
             held = []
     yield from held

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from serdes.model.errors import InputError
-from serdes.model.layout import FileLayout, RowGroup, Section
+from serdes.model.file_layout import FileLayout, RowGroup, Section
 from serdes.model.table import SEQUENCEFILE
-from serdes.storage.containers import check_container, damage_told
+from serdes.storage.containers import check_container, corruption_errors
 from serdes.storage.files import File
 from serdes.storage.hadoop import SYNC_BYTES, Cursor, codec_named, unpacked
 from serdes.storage.records import MAX_RECORD_BYTES, Records
@@ -21,7 +21,7 @@ class SequenceFile:
     def __init__(self, file: File) -> None:
         check_container(file, SEQUENCEFILE)
         self._file = file
-        with damage_told(file), file.open() as stream:
+        with corruption_errors(file), file.open() as stream:
             cursor = Cursor(stream)
             if (version := cursor.take(4)[3]) < 5:
                 raise InputError(
@@ -43,7 +43,7 @@ class SequenceFile:
                 "SerDes read only Text. It takes the SerDe that was made for that class."
             )
         count = 0
-        with damage_told(self._file):
+        with corruption_errors(self._file):
             for _, end, values in self._groups():
                 data = pa.array(map(self._payload, values), pa.binary())
                 lines = np.arange(len(data)) + count + 1
@@ -51,7 +51,7 @@ class SequenceFile:
                 count += len(data)
 
     def layout(self) -> FileLayout:
-        with damage_told(self._file):
+        with corruption_errors(self._file):
             groups = [RowGroup(len(values), at, end - at) for at, end, values in self._groups()]
         name = "block" if self._in_blocks else "run"
         how = "by block" if self._in_blocks else "by record"

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from serdes.model.types import HiveType, Primitive
-from serdes.values.java import wrapped
+from serdes.values.java_numbers import wrapped
 
 _LOG_2 = 0.301029995663981
 

@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from serdes.model.cause import Cause
 from serdes.model.types import INTEGER_BITS, MAX_PRECISION, DecimalType, Primitive
 from serdes.values.arrays import Mask, as_string, keep, mask
-from serdes.values.java import narrowed
-from serdes.values.plain_forms import Numerals
+from serdes.values.java_numbers import narrowed
 from serdes.values.rule import JAVA_BLANKS, Parsed, Rule, rejected
+from serdes.values.vectorized import Numerals
 
 _LAZY_INTEGER = re.compile(rb"([+-]?)(\d*)(?:\.(\d*))?")
 _FLOAT = re.compile(
@@ -31,7 +31,7 @@ _DECIMAL = re.compile(
 )
 # So many digits always survive the trip through binary.
 _SAFE_SINGLE, _SAFE_DOUBLE = 6, 15
-_MOST_WRITTEN_DIGITS = 24
+_MAX_WRITTEN_DIGITS = 24
 _EXACT = decimal.Context(prec=200, rounding=decimal.ROUND_HALF_UP)
 _UNITS = [Decimal(1).scaleb(-scale) for scale in range(MAX_PRECISION + 1)]
 _HIVE_DECIMAL = decimal.Context(prec=MAX_PRECISION, rounding=decimal.ROUND_HALF_UP)
@@ -145,7 +145,7 @@ def float_rule(type_: Primitive) -> Rule:
 
     def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
         form = Numerals.of(raw)
-        plain = form.sound & (form.whole + form.fraction <= _MOST_WRITTEN_DIGITS)
+        plain = form.sound & (form.whole + form.fraction <= _MAX_WRITTEN_DIGITS)
         text = as_string(keep(raw, plain))
         values = text.cast(arrow_type)
         intact = (form.whole + form.fraction)[plain] <= (_SAFE_SINGLE if single else _SAFE_DOUBLE)

@@ -1,6 +1,6 @@
 """Reads a column of text by one scalar rule, with a vector shortcut for the plain cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serdes.model.cause import Cause
-from serdes.model.types import HiveType
+from serdes.model.types import HiveType, ScalarType
 from serdes.values.arrays import Causes, Indices, Mask, interleave, keep, mask
 
 Parsed = tuple[Any, Cause]
@@ -105,3 +105,10 @@ def shortcut_except(form: str, shortcut: Shortcut | None) -> Shortcut | None:
 
 # What Java's String.trim() removes.
 JAVA_BLANKS = bytes(range(0x21))
+
+
+def leaves(cells: Cells) -> Iterator[Cells]:
+    if isinstance(cells.type, ScalarType):
+        yield cells
+    else:
+        yield from (leaf for part in cells.parts for leaf in leaves(part))

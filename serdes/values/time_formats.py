@@ -20,7 +20,7 @@ from serdes.values.calendar import (
     nanos_of,
     second_of_day,
 )
-from serdes.values.java import in_hash_order
+from serdes.values.java_numbers import in_hash_order
 from serdes.values.rule import Parsed, Rule
 from serdes.values.time_patterns import KEY, MONTHS, WEEKDAYS, Fields, TimePattern, offset_seconds
 from serdes.values.times import ISO_YEAR, TIMESTAMP_RULE, hive_timestamp

@@ -8,8 +8,8 @@ from serdes.model.cause import Cause
 from serdes.model.types import Primitive
 from serdes.values.arrays import Mask
 from serdes.values.calendar import SECONDS_PER_DAY, Instant, epoch_day, nanos_of, second_of_day
-from serdes.values.plain_forms import plain_days, plain_moments
 from serdes.values.rule import JAVA_BLANKS, Parsed, Rule, rejected
+from serdes.values.vectorized import plain_days, plain_moments
 
 TIMESTAMP = pa.struct([("seconds", pa.int64()), ("nanos", pa.int32())])
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.advice import reported
+from tests.diagnose import reported
 
 pytestmark = pytest.mark.browser
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pages.parts import link
+from pages.state import link
 from serdes import SERDES, parse_ddl
 from tests.browser.server import server_process
 from tests.helpers import REGEX

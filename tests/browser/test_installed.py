@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from pages.parts.samples import samples
+from pages.state.samples import samples
 from tests.browser.server import CHECKOUT, serving
 from tests.helpers import save_examples
 

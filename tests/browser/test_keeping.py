@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pages.parts.samples import samples
+from pages.state.samples import samples
 from tests.browser.server import server_process
 
 pytestmark = pytest.mark.browser

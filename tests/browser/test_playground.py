@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pages.parts.samples import samples
+from pages.state.samples import samples
 from serdes.cli import main
 
 pytestmark = pytest.mark.browser

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from pages.parts import link
-from tests.advice.lessons import FOLDER, LESSONS
+from pages.state import link
 from tests.browser.server import server_process, serving
+from tests.lessons.bundled import FOLDER, LESSONS
 from tests.pages.version_1 import COOKIE
 
 pytestmark = pytest.mark.browser

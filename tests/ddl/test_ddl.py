@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlglot import exp
 
-from pages.parts.samples import samples
+from pages.state.samples import samples
 from serdes import SerdesError, SqlError, parse_columns, parse_ddl, parse_type, to_ddl
 from serdes.ddl.literals import decode_literal, literal
 from tests.helpers import design, regex_design

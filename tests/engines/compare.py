@@ -9,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 
 import serdes
-from pages.parts.samples import samples
+from pages.state.samples import samples
 from serdes import Group
 from serdes.model.cause import FIRST_FAILURE, WHOLE_ROW
 from serdes.model.types import ArrayType, DecimalType, MapType, Primitive, StructType

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import serdes
 from serdes import File
-from serdes.advice.edits import through_view
+from serdes.model.edits import through_view
 from serdes.model.table import LAZY_SIMPLE
 from tests.helpers import HIVE_JSON, OPEN_CSV, OPENX, REGEX
 

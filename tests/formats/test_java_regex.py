@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from serdes import DesignError, File, InputError, PreviewError, check
-from serdes.formats.java_regex import JavaRegex, linear, matching
-from serdes.formats.regex_serde import INPUT_REGEX
+from serdes.formats.regex.java_regex import JavaRegex, linear, matching
+from serdes.formats.regex.serde import INPUT_REGEX
 from tests.helpers import regex_design, shown
 from tests.oracle.generated.regexes import regex
 

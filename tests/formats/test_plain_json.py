@@ -8,7 +8,7 @@ import pytest
 
 from serdes import SERDES, File, InputError, check
 from serdes.formats import keyed, open_serde
-from serdes.formats.plain_json import PlainJson, well_formed
+from serdes.formats.json.vectorized import VectorizedJson, well_formed
 from serdes.values.output import exact_values
 from tests.helpers import HIVE_JSON, OPENX, design, readable_tables
 
@@ -21,7 +21,7 @@ KEYS = [*"aabbcdef", "A", "zz", "ZZ", "1", "01", "_col0", "a.b", "é"]
 
 
 def outcome(monkeypatch, table, lines, fewest, wanted):
-    monkeypatch.setattr(keyed, "FEWEST_FOR_COLUMNS", fewest)
+    monkeypatch.setattr(keyed, "MIN_FOR_COLUMNS", fewest)
     rows = open_serde(table).read(pa.array(lines, pa.binary()), wanted)
     cells = [
         (repr(exact_values(each.values, each.type)), each.raw.to_pylist(), each.causes.tolist())
@@ -63,7 +63,7 @@ def test_random_records(monkeypatch, serde, seed):
     table = design(COLUMNS, settings[seed % 2], serde=serde).table
     assert_both_ways_agree(monkeypatch, table, lines)
     opened, records = open_serde(table), pa.array(lines)
-    reader = PlainJson(records.filter(well_formed(records, opened.types)), opened.trees())
+    reader = VectorizedJson(records.filter(well_formed(records, opened.types)), opened.trees())
     reader.read(opened.row_fields, range(6))
     assert 300 < (~reader.odd).sum() < 1400
 

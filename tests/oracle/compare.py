@@ -21,9 +21,9 @@ from serdes import (
     to_ddl,
 )
 from serdes.formats import keyed
-from serdes.formats.hive_json import HCatalogJsonSerDe
-from serdes.formats.regex_serde import CASE_INSENSITIVE
-from serdes.formats.stored.serde import SHOWN_ANYWAY, StoredSerDe
+from serdes.formats.binary.serde import SHOWN_ANYWAY, BinarySerDe
+from serdes.formats.json.hive_json import HCatalogJsonSerDe
+from serdes.formats.regex.serde import CASE_INSENSITIVE
 from serdes.model.table import HIVE_JSON
 from serdes.model.types import (
     ArrayType,
@@ -60,7 +60,7 @@ class Verdict:
 
 
 # So that Hive judges the column-wise JSON reader too, which otherwise takes only large batches.
-@mock.patch.object(keyed, "FEWEST_FOR_COLUMNS", 2)
+@mock.patch.object(keyed, "MIN_FOR_COLUMNS", 2)
 def judge(ddl, files, hive, to_write=()):
     """`hive` is the oracle's answer for `ddl`, `files` and rows to write, live or recorded."""
     try:
@@ -77,7 +77,7 @@ def judge(ddl, files, hive, to_write=()):
     theirs_all = hive["rows"]
     if any(notice.endswith(SHOWN_ANYWAY) for notice in scan.notices):
         return Verdict(outcome="no rows in Hive", disagreement="Hive reads it" * bool(theirs_all))
-    if hive.get("stage") == "read" and isinstance(scan.serde, StoredSerDe):
+    if hive.get("stage") == "read" and isinstance(scan.serde, BinarySerDe):
         # A failure in the InputFormat ends the query, so the oracle cannot go on after it.
         rows, theirs_all = rows[: len(theirs_all) + 1], [*theirs_all, {"fails": hive["error"]}]
     elif "stage" in hive and not (scan.cut_off and hive["stage"] == "read"):

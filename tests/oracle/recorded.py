@@ -17,7 +17,7 @@ from serdes import SERDES
 from serdes.model.table import TEXTFILE
 from serdes.storage.codecs import codec_of
 from serdes.storage.containers import container_starting
-from tests.advice.lessons import LESSONS
+from tests.lessons.bundled import LESSONS
 from tests.oracle.client import Hive
 from tests.oracle.compare import runnable
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from pages.parts.samples import samples
+from pages.state.samples import samples
 from serdes import (
     FORMATS,
     SERDES,
@@ -20,10 +20,10 @@ from serdes import (
     to_ddl,
     write,
 )
-from serdes.ddl.reserved import RESERVED
+from serdes.ddl.reserved_words import RESERVED
 from serdes.model.table import LAZY_SIMPLE
 from serdes.storage.codecs import CODECS, Blocks
-from tests.advice import reported
+from tests.diagnose import reported
 from tests.helpers import HIVE_JSON, REGEX, stored
 from tests.oracle import recorded
 from tests.oracle.compare import RELIABLE_CAUSES, judge

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import serdes
-from pages.parts import spool
-from pages.parts.isolation import MEMORY_MB, end_idle_workers, isolated
+from pages.runtime import spool
+from pages.runtime.isolation import MEMORY_MB, end_idle_workers, isolated
 from serdes import InputError, SqlError
 
 only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Jobs are isolated only there.")

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import serdes
-from pages.parts import link
-from pages.parts.column_list import as_list
-from pages.parts.draft import declared
-from pages.parts.samples import samples
-from pages.parts.workspace import Workspace
+from pages.state import link
+from pages.state.column_list import as_list
+from pages.state.draft import declared
+from pages.state.samples import samples
+from pages.state.workspace import Workspace
 from serdes import FILE_PROPERTIES, SERDES, File
 from tests.helpers import HIVE_JSON, OPEN_CSV, OPENX
 

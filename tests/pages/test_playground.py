@@ -5,9 +5,10 @@ import json
 import pyarrow as pa
 import pytest
 
-from pages.parts import housekeeping, link
-from pages.parts.markup import GROUP_STYLES
-from pages.parts.samples import samples
+from pages.runtime import housekeeping
+from pages.state import link
+from pages.state.samples import samples
+from pages.widgets.markup import GROUP_STYLES
 from serdes import FILE_PROPERTIES, SERDES, Group, parse_ddl
 from tests.pages.app import labelled, opened
 

@@ -1,8 +1,8 @@
 """What release 0.1.0 wrote, or told people to write, still opens whole."""
 
 import serdes
-from pages.parts.course import Course
-from tests.advice.lessons import LESSONS
+from pages.state.course import Course
+from tests.lessons.bundled import LESSONS
 from tests.pages import version_1
 from tests.pages.app import opened
 

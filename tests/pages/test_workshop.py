@@ -3,11 +3,11 @@ from urllib.parse import quote
 
 import pytest
 
-from pages.parts import link
-from pages.parts.course import Course
+from pages.state import link
+from pages.state.course import Course
 from serdes import SERDES
-from tests.advice.lessons import LESSONS
 from tests.helpers import HIVE_JSON, OPEN_CSV, OPENX
+from tests.lessons.bundled import LESSONS
 from tests.pages.app import labelled, opened, text_of
 
 ORC = next(name for name in SERDES if name.endswith("OrcSerde"))

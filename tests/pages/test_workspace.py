@@ -6,14 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import serdes
-from pages.parts import link, spool
-from pages.parts.column_list import ColumnDraft, as_list
-from pages.parts.samples import samples
-from pages.parts.survey import Survey
-from pages.parts.typed import from_typed, to_typed
-from pages.parts.workspace import Workspace
+from pages.runtime import spool
+from pages.runtime.background_check import BackgroundCheck
+from pages.state import link
+from pages.state.column_list import ColumnDraft, as_list
+from pages.state.escapes import from_typed, to_typed
+from pages.state.samples import samples
+from pages.state.workspace import Workspace
 from serdes import FILE_PROPERTIES, SERDES, File, InputError
-from serdes.formats.openx.settings import MAPPING
+from serdes.formats.json.openx.settings import MAPPING
 from tests.helpers import HIVE_JSON, OPEN_CSV, OPENX, REGEX, design
 
 LAZY = next(iter(SERDES))
@@ -147,7 +148,7 @@ def test_any_serde_can_be_chosen_for_a_detected_table(serde, data):
 
 
 def test_a_cancelled_survey_stops_early():
-    survey = Survey((File("f", b"1\n" * 20_000_000),), design("v INT"))
+    survey = BackgroundCheck((File("f", b"1\n" * 20_000_000),), design("v INT"))
     survey.cancel()
     assert survey.is_done(patience=600)
     assert survey.report.share_read < 1

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 
 from serdes import parse_type
-from serdes.values.json_leaves import hive_json_rule
-from serdes.values.openx_leaves import openx_rule
+from serdes.values.json_scalars import hive_json_rule
+from serdes.values.openx_scalars import openx_rule
 from serdes.values.output import exact_values
 from serdes.values.scalars import java_rule, lazy_rule
 from tests.oracle.generated.values import field

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from serdes.formats.avro.schema import AvroType
-from serdes.formats.stored import conversions as to
-from serdes.formats.stored.conversions import FLOATS, Conversion, chain, each
-from serdes.formats.stored.spelling import unscaled
+from serdes.formats.binary import conversions as to
+from serdes.formats.binary.conversions import FLOATS, Conversion, chain, each
+from serdes.formats.binary.display import unscaled
+from serdes.model.binary_schema import FileSchema
 from serdes.model.cause import Cause
 from serdes.model.errors import InputError
-from serdes.model.stored import StoredSchema
 from serdes.model.types import CharType, DecimalType, Primitive
 from serdes.values.arrays import Causes
 from serdes.values.calendar import FIRST_GREGORIAN_DAY, SECONDS_PER_DAY, Instant
@@ -35,7 +35,7 @@ _ZONED_SECONDS = (-62_100_000_000, 253_370_000_000)
 
 
 def conversion(
-    stored: AvroType, wanted: AvroType, schema: StoredSchema, *, described: bool
+    stored: AvroType, wanted: AvroType, schema: FileSchema, *, described: bool
 ) -> Conversion | None:
     """None where Hive fails at each value.
 
@@ -55,7 +55,7 @@ def conversion(
     if isinstance(type_, CharType):
         if not described or not isinstance(source, CharType):
             return None
-        return chain(to.as_text(CharType(source.length, type_.padded)), to.as_text(type_))
+        return chain(to.to_text_type(CharType(source.length, type_.padded)), to.to_text_type(type_))
     step = _plain(wanted, schema)
     is_meant = stored.own.get("logicalType") in (None, wanted.own.get("logicalType"))
     changes_meaning = not is_meant and not (to.is_text(source) and to.is_text(type_))
@@ -80,7 +80,7 @@ def promotes(stored: AvroType, wanted: AvroType) -> bool:
     return True
 
 
-def _plain(wanted: AvroType, schema: StoredSchema) -> Conversion:
+def _plain(wanted: AvroType, schema: FileSchema) -> Conversion:
     type_ = wanted.scalar
     assert type_
     if type_ is Primitive.STRING:

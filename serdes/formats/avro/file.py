@@ -11,18 +11,18 @@ import pyarrow as pa
 
 from serdes.formats.avro.schema import parse_schema
 from serdes.formats.avro.wire import Wire, to_array
-from serdes.formats.stored.serde import CELLS_PER_BATCH
+from serdes.formats.binary.serde import CELLS_PER_BATCH
+from serdes.model.binary_schema import Calendar, FileSchema
 from serdes.model.errors import InputError, SerdesError
-from serdes.model.layout import FileLayout, RowGroup, Section, StoredColumn
-from serdes.model.stored import Calendar, StoredSchema
+from serdes.model.file_layout import FileLayout, RowGroup, Section, StoredColumn
 from serdes.storage.codecs import zstd
-from serdes.storage.containers import MAX_BLOCK_BYTES, check_container, damage_told
+from serdes.storage.containers import MAX_BLOCK_BYTES, check_container, corruption_errors
 from serdes.storage.files import File
 from serdes.storage.hadoop import SYNC_BYTES, Cursor
 from serdes.storage.streams import snappy_chunk
 
 MAGIC = b"Obj\x01"
-_MOST_BLOCK_RECORDS = 20_000_000
+_MAX_BLOCK_RECORDS = 20_000_000
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "deflate": lambda: zlib.decompressobj(-15),
     "bzip2": bz2.BZ2Decompressor,
@@ -42,7 +42,7 @@ class AvroFile:
     def __init__(self, file: File) -> None:
         check_container(file, "AVRO")
         self._file = file
-        with damage_told(file), file.open() as stream:
+        with corruption_errors(file), file.open() as stream:
             cursor = Cursor(stream)
             cursor.take(len(MAGIC))
             marks = dict(_pairs(cursor))
@@ -58,10 +58,10 @@ class AvroFile:
             raise InputError(f"{file.name} has the unknown codec {self._codec!r}. Write it again.")
         legacy = marks.get(b"writer.zone.conversion.legacy", b"false" if zone else b"true")
         calendar = Calendar.from_mark(marks.get(b"writer.proleptic"))
-        self.schema = StoredSchema(self.root, calendar, zone, legacy.lower() == b"true")
+        self.schema = FileSchema(self.root, calendar, zone, legacy.lower() == b"true")
 
     def batches(self, wanted: Collection[int]) -> Iterator[tuple[list[pa.Array], float]]:
-        with damage_told(self._file, lzma.LZMAError):
+        with corruption_errors(self._file, lzma.LZMAError):
             for records, end in self._runs():
                 yield to_array(records, self.root).flatten(), end / self._file.size
 
@@ -82,7 +82,7 @@ class AvroFile:
             yield records, end
 
     def layout(self) -> FileLayout:
-        with damage_told(self._file):
+        with corruption_errors(self._file):
             groups = [
                 RowGroup(count, start, end - start) for start, end, count, _ in self._blocks()
             ]
@@ -107,7 +107,7 @@ class AvroFile:
             while cursor.left:
                 start, count, data = cursor.at, _long(cursor), cursor.take(_long(cursor))
                 cursor.check_sync(self._sync)
-                if not 0 <= count <= _MOST_BLOCK_RECORDS:
+                if not 0 <= count <= _MAX_BLOCK_RECORDS:
                     raise ValueError(f"a block claims {count:,} records")
                 yield start, cursor.at, count, data
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 from serdes.formats.avro.conversions import PROMOTIONS, conversion, promotes
 from serdes.formats.avro.schema import NAMED, AvroType, hive_type
 from serdes.formats.avro.wire import to_array
-from serdes.formats.stored import readers
-from serdes.formats.stored.readers import Field, Reader
+from serdes.formats.binary import readers
+from serdes.formats.binary.readers import ColumnReader, Reader
+from serdes.model.binary_schema import ARRAY, MAP, STRUCT, UNION, FileSchema
 from serdes.model.cause import Cause
-from serdes.model.stored import ARRAY, MAP, STRUCT, UNION, StoredSchema
 from serdes.model.types import ArrayType, MapType, StructType, UnionType
 from serdes.values.rule import Cells
 
@@ -25,10 +25,12 @@ _NAME_RULE = (
 class Resolution:
     """`described` is false below a field that has another name in the file, or is not there."""
 
-    def __init__(self, schema: StoredSchema) -> None:
+    def __init__(self, schema: FileSchema) -> None:
         self._schema = schema
 
-    def fields(self, stored: AvroType, wanted: AvroType, *, described: bool = True) -> list[Field]:
+    def fields(
+        self, stored: AvroType, wanted: AvroType, *, described: bool = True
+    ) -> list[ColumnReader]:
         places = _places(stored, wanted)
         unread = {
             readers.bare(part.name): part.name
@@ -39,13 +41,15 @@ class Resolution:
         for part, at in zip(wanted.parts, places, strict=True):
             if at is not None:
                 is_same = described and stored.parts[at].name == part.name
-                fields.append(Field(at, self.reader(stored.parts[at], part, described=is_same)))
+                fields.append(
+                    ColumnReader(at, self.reader(stored.parts[at], part, described=is_same))
+                )
             elif "default" not in part.field:
-                fields.append(Field(None, readers.absent(hive_type(part), Cause.NO_DEFAULT)))
+                fields.append(ColumnReader(None, readers.absent(hive_type(part), Cause.NO_DEFAULT)))
             elif part.field["default"] is None and part.takes_null:
                 fields.append(readers.not_found(part.name, hive_type(part), unread, _NAME_RULE))
             else:
-                fields.append(Field(None, self._default(part)))
+                fields.append(ColumnReader(None, self._default(part)))
         return fields
 
     def reader(self, stored: AvroType, wanted: AvroType, *, described: bool) -> Reader:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from serdes.model.stored import ARRAY, MAP, MAX_DEPTH, STRUCT, UNION, Stored
+from serdes.model.binary_schema import ARRAY, MAP, MAX_DEPTH, STRUCT, UNION, FileType
 from serdes.model.types import (
     MAX_PRECISION,
     ArrayType,
@@ -24,7 +24,7 @@ from serdes.model.types import (
 
 NAME = re.compile(r"[^\W\d]\w*")
 NAMED = ("record", "enum", "fixed")
-_MOST_TYPES = 100_000
+_MAX_TYPES = 100_000
 _PRIMITIVES = {
     **{"null": Primitive.STRING, "boolean": Primitive.BOOLEAN, "int": Primitive.INT},
     **{"long": Primitive.BIGINT, "float": Primitive.FLOAT, "double": Primitive.DOUBLE},
@@ -35,7 +35,7 @@ _BASES |= {Primitive.TINYINT: "int", Primitive.SMALLINT: "int"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class AvroType(Stored):
+class AvroType(FileType):
     """`base` is Avro's own type, and `own` its JSON without the types inside.
 
     A union's null is no option: `null_at` is its place. With one option left, the union is that
@@ -80,8 +80,8 @@ class _Parser:
 
     def parse(self, schema: Any, space: str, depth: int) -> AvroType:
         self._count += 1
-        if depth > MAX_DEPTH or self._count > _MOST_TYPES:
-            raise ValueError(f"the schema is over {MAX_DEPTH} levels or {_MOST_TYPES:,} types")
+        if depth > MAX_DEPTH or self._count > _MAX_TYPES:
+            raise ValueError(f"the schema is over {MAX_DEPTH} levels or {_MAX_TYPES:,} types")
         if isinstance(schema, list):
             return _union([self.parse(option, space, depth + 1) for option in schema])
         own = dict(schema) if isinstance(schema, dict) else {"type": schema}

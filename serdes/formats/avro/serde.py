@@ -10,11 +10,11 @@ from serdes.formats.avro.file import PACKERS, AvroFile
 from serdes.formats.avro.resolution import Resolution
 from serdes.formats.avro.schema import NAME, AvroType, hive_type, parse_schema, schema_for
 from serdes.formats.avro.writing import avro_writer, blocks_of
-from serdes.formats.stored.readers import Field
-from serdes.formats.stored.serde import StoredSerDe
+from serdes.formats.binary.readers import ColumnReader
+from serdes.formats.binary.serde import BinarySerDe
+from serdes.model.binary_schema import FileSchema
 from serdes.model.errors import DesignError, PreviewError
 from serdes.model.property import Property
-from serdes.model.stored import StoredSchema
 from serdes.model.table import Column, Table
 from serdes.model.types import HiveType
 
@@ -45,7 +45,7 @@ BLOCK_SIZE = Property(
 _URL = "avro.schema.url"
 
 
-class AvroSerDe(StoredSerDe):
+class AvroSerDe(BinarySerDe):
     class_name = "org.apache.hadoop.hive.serde2.avro.AvroSerDe"
     label = "Avro"
     summary = "Fields are matched by exact name. A number can widen; other types must be the same."
@@ -67,7 +67,7 @@ class AvroSerDe(StoredSerDe):
         root = _literal(table)
         return tuple(Column(part.name, hive_type(part)) for part in (root.parts if root else ()))
 
-    def match(self, schema: StoredSchema) -> list[Field]:
+    def match(self, schema: FileSchema) -> list[ColumnReader]:
         assert isinstance(schema.root, AvroType)
         return Resolution(schema).fields(schema.root, self._root)
 

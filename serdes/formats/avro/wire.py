@@ -13,8 +13,8 @@ import fastavro
 import pyarrow as pa
 
 from serdes.formats.avro.schema import AvroType
-from serdes.formats.stored.arrow import plain
-from serdes.model.stored import ARRAY, MAP, STRUCT, UNION, Stored
+from serdes.formats.binary.arrow import plain
+from serdes.model.binary_schema import ARRAY, MAP, STRUCT, UNION, FileType
 
 _ARROW = {"null": pa.binary(), "boolean": pa.bool_(), "int": pa.int32(), "long": pa.int64()}
 _ARROW |= {"float": pa.float32(), "double": pa.float64(), "enum": pa.int32()}
@@ -55,7 +55,7 @@ def long_bytes(number: int) -> bytes:
     return stream.getvalue()
 
 
-def _with_symbols(values: pa.Array, stored: Stored) -> pa.Array:
+def _with_symbols(values: pa.Array, stored: FileType) -> pa.Array:
     if isinstance(stored, AvroType) and stored.base == "enum":
         return pa.array(stored.own["symbols"], pa.binary()).take(values)
     return values

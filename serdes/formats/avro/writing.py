@@ -12,13 +12,13 @@ import pyarrow as pa
 from serdes.formats.avro.file import MAGIC, PACKERS
 from serdes.formats.avro.schema import AvroType, hive_type, schema_json
 from serdes.formats.avro.wire import Wire, long_bytes
-from serdes.formats.stored.plain_values import Shapes, python_values
+from serdes.formats.binary.plain_values import Shapes, python_values
+from serdes.model.binary_schema import ARRAY, MAP, STRUCT, UNION
 from serdes.model.errors import DesignError
-from serdes.model.stored import ARRAY, MAP, STRUCT, UNION
 from serdes.model.types import CharType, DecimalType, Primitive
 from serdes.storage.hadoop import SYNC_BYTES
 from serdes.values.encoding import decode
-from serdes.values.java import BIG
+from serdes.values.java_numbers import BIG
 
 Block = tuple[int, bytes]
 

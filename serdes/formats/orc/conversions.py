@@ -6,18 +6,18 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from serdes.formats.binary import conversions as to
+from serdes.formats.binary.conversions import FLOATS, NOT_CONVERTED, Conversion, chain, each
+from serdes.formats.binary.display import holds_text
 from serdes.formats.orc.tail import INSTANT
-from serdes.formats.stored import conversions as to
-from serdes.formats.stored.conversions import FLOATS, NOT_CONVERTED, Conversion, chain, each
-from serdes.formats.stored.spelling import holds_text
+from serdes.model.binary_schema import Calendar, FileType
 from serdes.model.cause import Cause
 from serdes.model.errors import PreviewError
-from serdes.model.stored import Calendar, Stored
 from serdes.model.types import INTEGER_BITS, CharType, DecimalType, Primitive, ScalarType
 from serdes.values import calendar as days
 from serdes.values.calendar import SECONDS_PER_DAY, Instant
 from serdes.values.float_text import format_float
-from serdes.values.java import BIG, wrapped
+from serdes.values.java_numbers import BIG, wrapped
 from serdes.values.numbers import big_decimal, hive_decimal, java_float, java_integer
 from serdes.values.rule import Parsed, rejected
 from serdes.values.times import ISO_YEAR
@@ -26,7 +26,7 @@ _DAY = rf"({ISO_YEAR})-(\d\d)-(\d\d)"
 _MOMENT = _DAY + r" (\d\d):(\d\d)(?::(\d\d)(?:\.(\d{0,9}))?)?"
 
 
-def conversion(stored: Stored, type_: ScalarType, calendar: Calendar) -> Conversion | None:
+def conversion(stored: FileType, type_: ScalarType, calendar: Calendar) -> Conversion | None:
     """None where ORC refuses the pair."""
     source = stored.scalar
     if holds_text(stored) and type_ is Primitive.BINARY:
@@ -54,7 +54,7 @@ def conversion(stored: Stored, type_: ScalarType, calendar: Calendar) -> Convers
     return _from_number(stored, type_)
 
 
-def _from_number(stored: Stored, type_: ScalarType) -> Conversion:
+def _from_number(stored: FileType, type_: ScalarType) -> Conversion:
     source = stored.scalar
     if isinstance(type_, DecimalType):
         return to.float_as_decimal(type_) if source in FLOATS else to.decimals(type_)
@@ -63,7 +63,7 @@ def _from_number(stored: Stored, type_: ScalarType) -> Conversion:
     if type_ in FLOATS:
         return each(type_, lambda number: _through_double(number, type_))
     if to.is_text(type_):
-        return chain(each(Primitive.STRING, _number_as_text), to.as_text(type_))
+        return chain(each(Primitive.STRING, _number_as_text), to.to_text_type(type_))
     assert isinstance(type_, Primitive)
     if source in INTEGER_BITS and type_ in INTEGER_BITS:
         return to.whole_numbers(type_)
@@ -118,7 +118,7 @@ def _from_text(type_: ScalarType) -> Conversion:
         return (None, cause) if number is None else _whole(number, type_)
 
     if to.is_text(type_):
-        return to.as_text(type_)
+        return to.to_text_type(type_)
     if isinstance(type_, DecimalType):
         return each(type_, lambda text: hive_decimal(text, type_))
     if type_ in FLOATS:
@@ -156,7 +156,9 @@ def _hex(type_: ScalarType) -> Conversion | None:
     def spaced(data: bytes) -> Parsed:
         return data.hex(" ").encode(), Cause.REINTERPRETED if data else Cause.NONE
 
-    return chain(each(Primitive.STRING, spaced), to.as_text(type_)) if to.is_text(type_) else None
+    return (
+        chain(each(Primitive.STRING, spaced), to.to_text_type(type_)) if to.is_text(type_) else None
+    )
 
 
 def _from_date(type_: ScalarType) -> Conversion | None:

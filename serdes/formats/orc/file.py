@@ -15,17 +15,22 @@ import numpy as np
 import pyarrow as pa
 import pyorc
 
+from serdes.formats.binary.arrow import as_bytes, plain
+from serdes.formats.binary.conversions import timestamps
+from serdes.formats.binary.display import holds_text
+from serdes.formats.binary.serde import CELLS_PER_BATCH
 from serdes.formats.orc.layout import bounds, orc_layout
 from serdes.formats.orc.tail import Tail
-from serdes.formats.stored.arrow import as_bytes, plain
-from serdes.formats.stored.conversions import timestamps
-from serdes.formats.stored.serde import CELLS_PER_BATCH
-from serdes.formats.stored.spelling import holds_text
+from serdes.model.binary_schema import ARRAY, MAP, STRUCT, UNION, Calendar, FileSchema, FileType
 from serdes.model.errors import InputError, SerdesError
-from serdes.model.layout import FileLayout
-from serdes.model.stored import ARRAY, MAP, STRUCT, UNION, Calendar, Stored, StoredSchema
+from serdes.model.file_layout import FileLayout
 from serdes.model.types import CharType, Primitive
-from serdes.storage.containers import arrow_source, check_container, damage_told, lacks_its_end
+from serdes.storage.containers import (
+    arrow_source,
+    check_container,
+    corruption_errors,
+    truncation_error,
+)
 from serdes.storage.files import File
 from serdes.values.calendar import Instant
 from serdes.values.scalars import exact_type
@@ -55,7 +60,7 @@ class OrcFile:
     def __init__(self, file: File) -> None:
         check_container(file, "ORC")
         self._file = file
-        with damage_told(file, SerdesError), file.open() as stream:
+        with corruption_errors(file, SerdesError), file.open() as stream:
             stream.seek(-4, 2)
             # The first ORC files had the magic word at their start only.
             has_magic = stream.read(3) == b"ORC"
@@ -64,18 +69,18 @@ class OrcFile:
                 self._statistics = self._tail.footer.messages(7)
                 self.schema = self._schema()
         if not hasattr(self, "schema"):
-            raise lacks_its_end(file, "ORC")
+            raise truncation_error(file, "ORC")
         if [part.name.lower() for part in self.schema.root.parts] == _ACID_COLUMNS:
             raise InputError(
                 f"{file.name} belongs to a transactional table, which we cannot preview. Copy its "
                 "rows to an external table."
             )
 
-    def _schema(self) -> StoredSchema:
+    def _schema(self) -> FileSchema:
         tail, notice, obstacle = self._tail, "", ""
         root = tail.root
         if root.kind != STRUCT:
-            root = Stored(kind=STRUCT, parts=(replace(root, name="_col0"),))
+            root = FileType(kind=STRUCT, parts=(replace(root, name="_col0"),))
             obstacle = "holds bare values and no rows, so Hive fails on it"
         if not root.parts:
             raise ValueError("it has no columns")
@@ -84,15 +89,15 @@ class OrcFile:
                 notice = "may have unions that hold NULL under tag 0. We show those as NULL."
         calendar = _CALENDARS.get(tail.footer.number(11), Calendar.UNNAMED)
         notice = notice and f"{self._file.name} {notice}"
-        return StoredSchema(root, calendar, notice=notice, obstacle=obstacle)
+        return FileSchema(root, calendar, notice=notice, obstacle=obstacle)
 
     def layout(self) -> FileLayout:
-        with damage_told(self._file), self._file.open() as stream:
+        with corruption_errors(self._file), self._file.open() as stream:
             return orc_layout(Tail(stream, self._file.size), self._file.size)
 
     def batches(self, wanted: Collection[int]) -> Iterator[tuple[list[pa.Array], float]]:
         size = max(CELLS_PER_BATCH // len(self._tail.types), 100)
-        with damage_told(self._file, pyorc.ORCError), self._file.open() as stream:
+        with corruption_errors(self._file, pyorc.ORCError), self._file.open() as stream:
             Tail(stream, self._file.size).check_stripes()
             columns, total, done = self.schema.root.parts, self._tail.footer.number(6), 0
             slow = sorted(self._beyond_arrow() & set(wanted))
@@ -169,7 +174,7 @@ class OrcFile:
         )
 
 
-def _plain_scalars(values: pa.Array, stored: Stored) -> pa.Array:
+def _plain_scalars(values: pa.Array, stored: FileType) -> pa.Array:
     if stored.scalar is Primitive.TIMESTAMP:
         seconds, nanos = np.divmod(values.view(pa.int64()).fill_null(0).to_numpy(), 10**9)
         return timestamps(seconds, nanos, values.is_null())
@@ -178,7 +183,7 @@ def _plain_scalars(values: pa.Array, stored: Stored) -> pa.Array:
     return as_bytes(values) if holds_text(stored) else values
 
 
-def _array(values: Collection[Any], stored: Stored) -> pa.Array:
+def _array(values: Collection[Any], stored: FileType) -> pa.Array:
     """From pyorc's Python values."""
     if stored.scalar:
         is_date = stored.scalar is Primitive.DATE
@@ -196,14 +201,14 @@ def _array(values: Collection[Any], stored: Stored) -> pa.Array:
     return pa.ListArray.from_arrays(offsets, items, mask=nulls)
 
 
-def _fields(values: Collection[Any], stored: Stored) -> list[pa.Array]:
+def _fields(values: Collection[Any], stored: FileType) -> list[pa.Array]:
     return [
         _array([value[at] if value else None for value in values], part)
         for at, part in enumerate(stored.parts)
     ]
 
 
-def _options(values: Collection[Any], stored: Stored) -> list[pa.Array]:
+def _options(values: Collection[Any], stored: FileType) -> list[pa.Array]:
     """pyorc gives no tags, but each option has a Python type of its own."""
     types = list(map(_python_type, stored.parts))
     tags = [0 if value is None else types.index(type(value)) for value in values]
@@ -214,7 +219,7 @@ def _options(values: Collection[Any], stored: Stored) -> list[pa.Array]:
     return [pa.array(tags, pa.int8()), *options]
 
 
-def _python_type(stored: Stored) -> type | None:
+def _python_type(stored: FileType) -> type | None:
     if isinstance(stored.scalar, CharType):
         return str
     types: dict[str, type | None] = {ARRAY: list, MAP: dict, STRUCT: tuple, UNION: None}

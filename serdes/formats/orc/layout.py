@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from serdes.formats.orc.tail import Message, Tail
-from serdes.model.layout import Chunk, FileLayout, RowGroup, Section, StoredColumn
-from serdes.model.stored import STRUCT, Stored
+from serdes.model.binary_schema import STRUCT, FileType
+from serdes.model.file_layout import Chunk, FileLayout, RowGroup, Section, StoredColumn
 from serdes.values.calendar import Instant
 
 _WRITERS = ("ORC Java", "ORC C++", "Presto", "Scritchley Go", "Trino", "cuDF")
@@ -84,7 +84,7 @@ def _joined(streams: list[_Stream]) -> Iterator[tuple[int, bool, int, int]]:
 
 
 def _chunks(
-    columns: tuple[Stored, ...],
+    columns: tuple[FileType, ...],
     owners: list[int],
     footer: Message,
     streams: list[_Stream],

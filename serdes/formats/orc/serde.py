@@ -7,15 +7,15 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from serdes.formats.binary import readers
+from serdes.formats.binary.readers import ColumnReader, IncompatibleError, Reader
+from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.orc.conversions import conversion
 from serdes.formats.orc.file import OrcFile
 from serdes.formats.orc.writing import orc_writer, rows_of
-from serdes.formats.stored import readers
-from serdes.formats.stored.readers import Field, IncompatibleError, Reader
-from serdes.formats.stored.serde import StoredSerDe
+from serdes.model.binary_schema import ARRAY, MAP, STRUCT, UNION, Calendar, FileSchema, FileType
 from serdes.model.errors import PreviewError
 from serdes.model.property import Property
-from serdes.model.stored import ARRAY, MAP, STRUCT, UNION, Calendar, Stored, StoredSchema
 from serdes.model.table import Table
 from serdes.model.types import ArrayType, HiveType, MapType, ScalarType, StructType, UnionType
 
@@ -69,7 +69,7 @@ _POSITION_RULE = "Hive 4.1 matches ORC's columns by position, whatever their nam
 _NAME_RULE = "ORC matches a struct's fields by name, in exact letter case by default."
 
 
-class OrcSerde(StoredSerDe):
+class OrcSerde(BinarySerDe):
     class_name = "org.apache.hadoop.hive.ql.io.orc.OrcSerde"
     label = "ORC"
     summary = "Columns are matched by position, and most types convert. Struct fields go by name."
@@ -92,12 +92,12 @@ class OrcSerde(StoredSerDe):
             raise PreviewError(f"{POSITIONAL_LEVELS.key} must be a number.", POSITIONAL_LEVELS.key)
         self._levels = int(levels)
 
-    def match(self, schema: StoredSchema) -> list[Field]:
+    def match(self, schema: FileSchema) -> list[ColumnReader]:
         calendar = schema.calendar
         if calendar is Calendar.UNNAMED and GREGORIAN.is_on(self.table.properties):
             calendar = Calendar.GREGORIAN
 
-        def column(type_: HiveType, stored: Stored) -> Reader:
+        def column(type_: HiveType, stored: FileType) -> Reader:
             build = partial(self._reader, calendar, self._levels - 1, type_, stored)
             return readers.or_failing(stored, type_, build)
 
@@ -107,11 +107,11 @@ class OrcSerde(StoredSerDe):
 
     def _fields(
         self,
-        stored: Stored,
+        stored: FileType,
         fields: dict[str, HiveType],
         levels: int,
-        reader: Callable[[HiveType, Stored], Reader],
-    ) -> list[Field]:
+        reader: Callable[[HiveType, FileType], Reader],
+    ) -> list[ColumnReader]:
         if levels > 0:
             return readers.by_position(stored, fields, reader, _POSITION_RULE)
         fold: Callable[[str], str] = (
@@ -119,7 +119,7 @@ class OrcSerde(StoredSerDe):
         )
         return readers.by_name(stored, fields, fold, reader, _NAME_RULE)
 
-    def _reader(self, calendar: Calendar, levels: int, type_: HiveType, stored: Stored) -> Reader:
+    def _reader(self, calendar: Calendar, levels: int, type_: HiveType, stored: FileType) -> Reader:
         inner, parts = partial(self._reader, calendar, levels - 1), stored.parts
         match type_:
             case ArrayType(element) if stored.kind == ARRAY:

@@ -9,14 +9,14 @@ from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from serdes.model.stored import ARRAY, MAP, MAX_DEPTH, STRUCT, UNION, Stored
+from serdes.model.binary_schema import ARRAY, MAP, MAX_DEPTH, STRUCT, UNION, FileType
 from serdes.model.types import CharType, DecimalType, Primitive, ScalarType
 from serdes.storage import streams
 from serdes.storage.codecs import zstd
 
 CODECS = ("none", "zlib", "snappy", "lzo", "lz4", "zstd", "brotli")
 INSTANT = "timestamp with local time zone"
-_MOST_METADATA = 256 << 20
+_MAX_METADATA = 256 << 20
 _LARGEST_CHUNK = 1 << 23
 _KINDS = (
     *"boolean tinyint smallint int bigint float double string binary timestamp".split(),
@@ -86,8 +86,8 @@ class Tail:
             length, is_plain = divmod(int.from_bytes(data[at : at + 3], "little"), 2)
             chunk = data[at + 3 : (at := at + 3 + length)]
             plain += chunk if is_plain else _unpacked(chunk, self.codec)
-            if len(plain) > _MOST_METADATA:
-                raise ValueError(f"its metadata is over the limit of {_MOST_METADATA >> 20} MB")
+            if len(plain) > _MAX_METADATA:
+                raise ValueError(f"its metadata is over the limit of {_MAX_METADATA >> 20} MB")
         return Message(bytes(plain))
 
     def check_stripes(self) -> None:
@@ -110,7 +110,7 @@ class Tail:
         self._stream.seek(offset)
         return self._stream.read(size)
 
-    def _type(self, name: str, depth: int) -> Stored:
+    def _type(self, name: str, depth: int) -> FileType:
         entry = next(self._unread, None)
         if not entry or depth > MAX_DEPTH:
             raise ValueError(f"its schema is incomplete, or over {MAX_DEPTH} levels deep")
@@ -122,16 +122,16 @@ class Tail:
         names = [each.decode(errors="replace") for each in entry.blobs(3)] or [""] * count
         if count != _PARTS.get(kind, len(names)):
             raise ValueError("its schema has a type with the wrong number of parts")
-        return Stored(kind=kind, name=name, parts=tuple(self._type(n, depth + 1) for n in names))
+        return FileType(kind=kind, name=name, parts=tuple(self._type(n, depth + 1) for n in names))
 
 
-def _can_have(stored: Stored, encoding: int) -> bool:
+def _can_have(stored: FileType, encoding: int) -> bool:
     """Odd encodings use a dictionary."""
     is_text = stored.scalar is Primitive.STRING or isinstance(stored.scalar, CharType)
     return encoding in (0, 2) or (is_text and encoding in (1, 3))
 
 
-def _scalar(kind: str, name: str, entry: Message) -> Stored:
+def _scalar(kind: str, name: str, entry: Message) -> FileType:
     type_: ScalarType
     lack = ""
     if kind == INSTANT:
@@ -144,7 +144,7 @@ def _scalar(kind: str, name: str, entry: Message) -> Stored:
         type_ = CharType(entry.number(4), padded=kind == "char")
     else:
         type_ = Primitive(kind.upper())
-    return Stored(kind=kind if lack else str(type_).lower(), name=name, scalar=type_, lack=lack)
+    return FileType(kind=kind if lack else str(type_).lower(), name=name, scalar=type_, lack=lack)
 
 
 def _unpacked(chunk: bytes, codec: str) -> bytes:

@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyorc
 
+from serdes.formats.binary.plain_values import Shapes, python_values
 from serdes.formats.orc.file import CONVERTERS
 from serdes.formats.orc.tail import Message
-from serdes.formats.stored.plain_values import Shapes, python_values
 from serdes.model.errors import DesignError
 from serdes.model.types import (
     ArrayType,
@@ -25,7 +25,7 @@ from serdes.model.types import (
     walk,
 )
 from serdes.values.encoding import decode
-from serdes.values.java import BIG
+from serdes.values.java_numbers import BIG
 
 _PROLEPTIC_CALENDAR = b"\x58\x02"  # The footer's field 11, with the value 2.
 _LONGEST_POSTSCRIPT = 256

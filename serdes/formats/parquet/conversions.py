@@ -7,30 +7,30 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from serdes.formats.binary import conversions as to
+from serdes.formats.binary.conversions import FLOATS, NOT_CONVERTED, Conversion, chain, each
 from serdes.formats.parquet.schema import BINARY, DATE, INT96, STRING, is_unsigned
-from serdes.formats.stored import conversions as to
-from serdes.formats.stored.conversions import FLOATS, NOT_CONVERTED, Conversion, chain, each
+from serdes.model.binary_schema import Calendar, FileSchema, FileType
 from serdes.model.cause import Cause
-from serdes.model.stored import Calendar, Stored, StoredSchema
 from serdes.model.types import INTEGER_BITS, DecimalType, Primitive, ScalarType
 from serdes.values.arrays import Causes, null_where
 from serdes.values.calendar import SECONDS_PER_DAY, Instant, format_timestamp
 from serdes.values.float_text import format_float
-from serdes.values.java import BIG, wrapped
+from serdes.values.java_numbers import BIG, wrapped
 from serdes.values.numbers import big_decimal, narrowing
 from serdes.values.rule import Parsed
 
 _FLOAT = np.finfo(np.float32)
 
 
-def conversion(stored: Stored, type_: ScalarType, schema: StoredSchema) -> Conversion | None:
+def conversion(stored: FileType, type_: ScalarType, schema: FileSchema) -> Conversion | None:
     """None where Hive fails at each value."""
     source = stored.scalar
     if stored.kind == STRING:
-        return to.as_text(type_) if to.is_text(type_) else None
+        return to.to_text_type(type_) if to.is_text(type_) else None
     if stored.kind == BINARY:
         if type_ is Primitive.STRING:
-            return to.as_text(type_)
+            return to.to_text_type(type_)
         return to.unchanged(type_) if type_ is Primitive.BINARY else None
     if stored.kind == DATE:
         return to.from_calendar(schema.calendar) if type_ is Primitive.DATE else None
@@ -59,7 +59,7 @@ def inspected(first: Conversion | None, held: ScalarType, type_: ScalarType) -> 
     elif isinstance(held, DecimalType) and isinstance(type_, DecimalType):
         second = to.decimals(type_)
     elif held is Primitive.STRING or (held, type_) == (Primitive.BINARY, Primitive.STRING):
-        second = to.as_text(type_) if to.is_text(type_) else None
+        second = to.to_text_type(type_) if to.is_text(type_) else None
     elif held not in (Primitive.DATE, Primitive.BINARY) and not to.is_text(held):
         second = _text(type_, held)
     return first if held == type_ else first and second and chain(first, second)
@@ -136,7 +136,7 @@ def _from_decimal(type_: ScalarType, *, as_integer: bool, scale: int) -> Convers
     return None if as_integer else _text(type_, DecimalType())
 
 
-def _from_int96(type_: ScalarType, schema: StoredSchema) -> Conversion | None:
+def _from_int96(type_: ScalarType, schema: FileSchema) -> Conversion | None:
     def nanos_of_day(time: Instant) -> Parsed:
         return time.seconds % SECONDS_PER_DAY * 10**9 + time.nanos, Cause.REINTERPRETED
 

@@ -8,17 +8,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from serdes.formats.binary.arrow import as_bytes, plain
+from serdes.formats.binary.conversions import timestamps
+from serdes.formats.binary.serde import CELLS_PER_BATCH
 from serdes.formats.parquet.footer import with_maps_as_lists
 from serdes.formats.parquet.layout import parquet_layout
 from serdes.formats.parquet.schema import INT96, stored_type
-from serdes.formats.stored.arrow import as_bytes, plain
-from serdes.formats.stored.conversions import timestamps
-from serdes.formats.stored.serde import CELLS_PER_BATCH
+from serdes.model.binary_schema import STRUCT, Calendar, FileSchema, FileType
 from serdes.model.errors import InputError, SerdesError
-from serdes.model.layout import FileLayout
-from serdes.model.stored import STRUCT, Calendar, Stored, StoredSchema
+from serdes.model.file_layout import FileLayout
 from serdes.model.types import Primitive
-from serdes.storage.containers import arrow_source, check_container, damage_told, lacks_its_end
+from serdes.storage.containers import (
+    arrow_source,
+    check_container,
+    corruption_errors,
+    truncation_error,
+)
 from serdes.storage.files import File
 
 PROLEPTIC_MARK = b"writer.date.proleptic"
@@ -35,8 +40,8 @@ class ParquetFile:
         if magic == b"PARE":
             raise InputError(f"{file.name} is encrypted. Write it again without encryption.")
         if magic != b"PAR1":
-            raise lacks_its_end(file, "PARQUET")
-        with damage_told(file, SerdesError):
+            raise truncation_error(file, "PARQUET")
+        with corruption_errors(file, SerdesError):
             self._metadata: Any = None
             try:
                 self._reader = self._opened("ms")
@@ -53,8 +58,8 @@ class ParquetFile:
                 raise ValueError("it has no columns")
         has_zone = b"writer.time.zone" in marks
         legacy = marks.get(b"writer.zone.conversion.legacy", b"false" if has_zone else b"true")
-        self.schema = StoredSchema(
-            Stored(kind=STRUCT, parts=parts),
+        self.schema = FileSchema(
+            FileType(kind=STRUCT, parts=parts),
             Calendar.from_mark(marks.get(PROLEPTIC_MARK)),
             old_times=legacy.lower() == b"true",
         )
@@ -82,12 +87,12 @@ class ParquetFile:
         )
 
     def layout(self) -> FileLayout:
-        with damage_told(self._file, TypeError, AttributeError):
+        with corruption_errors(self._file, TypeError, AttributeError):
             return parquet_layout(self._footer(), self.schema.root.parts, self._file.size)
 
     def batches(self, wanted: Collection[int]) -> Iterator[tuple[list[pa.Array], float]]:
         columns, total, done = self.schema.root.parts, self._metadata.num_rows, 0
-        with damage_told(self._file):
+        with corruption_errors(self._file):
             # No unit holds all of an INT96. Milliseconds give the day, and nanoseconds the rest.
             exact = [at for at in wanted if any(each.kind == INT96 for each in columns[at].walk())]
             nanos = self._columns(self._opened("ns"), exact) if exact else itertools.repeat({})
@@ -119,14 +124,14 @@ class ParquetFile:
                     yield dict(zip(positions, batch.columns, strict=True))
 
 
-def _plain(values: pa.Array, stored: Stored, in_nanos: pa.Array | None) -> pa.Array:
+def _plain(values: pa.Array, stored: FileType, in_nanos: pa.Array | None) -> pa.Array:
     finer: list[pa.Array] = []
 
-    def note(leaf: pa.Array, its: Stored) -> pa.Array:
+    def note(leaf: pa.Array, its: FileType) -> pa.Array:
         finer.extend([leaf] * (its.kind == INT96))
         return leaf
 
-    def scalars(leaf: pa.Array, its: Stored) -> pa.Array:
+    def scalars(leaf: pa.Array, its: FileType) -> pa.Array:
         return _int96(leaf, finer.pop(0)) if its.kind == INT96 else _physical(leaf, its)
 
     if in_nanos is not None:
@@ -142,7 +147,7 @@ def _int96(millis: pa.Array, nanos: pa.Array) -> pa.Array:
     return timestamps(seconds + more, fraction, millis.is_null())
 
 
-def _physical(values: pa.Array, stored: Stored) -> pa.Array:
+def _physical(values: pa.Array, stored: FileType) -> pa.Array:
     """Undoes what Arrow has made of a type that Hive does not know."""
     if stored.per_second:
         return values.cast(pa.timestamp(_UNITS[stored.per_second])).view(pa.int64())

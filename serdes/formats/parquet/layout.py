@@ -5,11 +5,11 @@ import struct
 from decimal import Decimal
 from typing import Any
 
+from serdes.formats.binary.display import unscaled
 from serdes.formats.parquet.footer import parsed
 from serdes.formats.parquet.schema import INT96, is_unsigned
-from serdes.formats.stored.spelling import unscaled
-from serdes.model.layout import Chunk, FileLayout, RowGroup, Section, StoredColumn
-from serdes.model.stored import Stored
+from serdes.model.binary_schema import FileType
+from serdes.model.file_layout import Chunk, FileLayout, RowGroup, Section, StoredColumn
 from serdes.model.types import DecimalType
 from serdes.values.calendar import Instant
 
@@ -25,7 +25,7 @@ _ENCODING_NAMES |= {5: "delta", 6: "delta lengths", 7: "delta text", 9: "byte st
 _NUMBER_FORMS = {0: "?", 1: "<i", 2: "<q", 4: "<f", 5: "<d"}
 
 
-def parquet_layout(footer: bytes, columns: tuple[Stored, ...], size: int) -> FileLayout:
+def parquet_layout(footer: bytes, columns: tuple[FileType, ...], size: int) -> FileLayout:
     metadata = parsed(footer)
     counts = [sum(bool(each.scalar) for each in column.walk()) for column in columns]
     groups, codecs, sections = [], set(), [Section("magic", "metadata", 0, _MAGIC_BYTES)]
@@ -65,7 +65,7 @@ def parquet_layout(footer: bytes, columns: tuple[Stored, ...], size: int) -> Fil
     )
 
 
-def _chunk(leaves: list[Any], column: Stored) -> Chunk:
+def _chunk(leaves: list[Any], column: FileType) -> Chunk:
     statistics = leaves[0].get(_STATISTICS, {}) if column.scalar else {}
     least, most = _bounds(statistics, _NUMBER_FORMS.get(leaves[0][_TYPE]), column)
     names = {_ENCODING_NAMES.get(code, "other") for leaf in leaves for code in leaf[_ENCODINGS]}
@@ -80,7 +80,7 @@ def _chunk(leaves: list[Any], column: Stored) -> Chunk:
     )
 
 
-def _bounds(statistics: dict[int, Any], form: str | None, column: Stored) -> tuple[Any, Any]:
+def _bounds(statistics: dict[int, Any], form: str | None, column: FileType) -> tuple[Any, Any]:
     # The older fields were compared as signed, which is right only for signed numbers.
     takes_old = form and not is_unsigned(column) and _BOUNDS[0] not in statistics
     ends: list[Any] = [statistics.get(field) for field in (_OLD_BOUNDS if takes_old else _BOUNDS)]
@@ -91,7 +91,7 @@ def _bounds(statistics: dict[int, Any], form: str | None, column: Stored) -> tup
     return (least, most) if least <= most else (None, None)
 
 
-def _bound(raw: Any, column: Stored) -> Any:
+def _bound(raw: Any, column: FileType) -> Any:
     if column.per_second:
         seconds, ticks = divmod(raw, column.per_second)
         return Instant(seconds, ticks * 10**9 // column.per_second)

@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from serdes.formats.binary import readers
+from serdes.formats.binary.readers import ColumnReader, IncompatibleError, Reader
 from serdes.formats.parquet.conversions import conversion, inspected
-from serdes.formats.stored import readers
-from serdes.formats.stored.readers import Field, IncompatibleError, Reader
+from serdes.model.binary_schema import ARRAY, MAP, STRUCT, FileSchema, FileType
 from serdes.model.cause import Cause
-from serdes.model.stored import ARRAY, MAP, STRUCT, Stored, StoredSchema
 from serdes.model.types import ArrayType, HiveType, MapType, Primitive, ScalarType, StructType
 
 _NAME_RULE = "Parquet matches by name, in any letter case."
@@ -17,13 +17,13 @@ _DEEP_RULE = "Inside a map, or an array of arrays, Hive matches a struct's field
 class Matching:
     """Hive picks fields by name only in columns, structs and arrays of structs: `picked` there."""
 
-    def __init__(self, schema: StoredSchema, *, by_position: bool) -> None:
+    def __init__(self, schema: FileSchema, *, by_position: bool) -> None:
         self._schema, self._by_position = schema, by_position
         # The stored names that Hive asks the file for.
         self.requested: list[str] = []
 
-    def columns(self, columns: dict[str, HiveType]) -> list[Field]:
-        def column(type_: HiveType, stored: Stored) -> Reader:
+    def columns(self, columns: dict[str, HiveType]) -> list[ColumnReader]:
+        def column(type_: HiveType, stored: FileType) -> Reader:
             build = partial(self._reader, not self._by_position, type_, stored)
             return readers.or_failing(stored, type_, build)
 
@@ -31,7 +31,7 @@ class Matching:
             return readers.by_position(self._schema.root, columns, column, _POSITION_RULE)
         return readers.by_name(self._schema.root, columns, str.lower, column, _NAME_RULE)
 
-    def _reader(self, picked: bool, type_: HiveType, stored: Stored) -> Reader:
+    def _reader(self, picked: bool, type_: HiveType, stored: FileType) -> Reader:
         self.requested += [each.name for each in ([stored] if picked else stored.walk())]
         if picked and not _finds_a_value(type_, stored):
             why = f"The file's {stored} has none of these fields, and so the whole is NULL."
@@ -49,7 +49,9 @@ class Matching:
                 return readers.struct(stored, type_, self._fields(picked, dict(fields), stored))
         return self._scalar(picked, type_, stored, type_)
 
-    def _fields(self, picked: bool, fields: dict[str, HiveType], stored: Stored) -> list[Field]:
+    def _fields(
+        self, picked: bool, fields: dict[str, HiveType], stored: FileType
+    ) -> list[ColumnReader]:
         if picked:
             return readers.by_name(
                 stored, fields, str.lower, partial(self._reader, True), _NAME_RULE
@@ -58,7 +60,7 @@ class Matching:
             return readers.by_position(stored, fields, partial(self._reader, False), _POSITION_RULE)
         named = {name.lower(): type_ for name, type_ in reversed(fields.items())}
 
-        def field(type_: HiveType, part: Stored) -> Reader:
+        def field(type_: HiveType, part: FileType) -> Reader:
             """The value is still converted for the field of its name, if there is one."""
             if part.scalar:
                 return self._scalar(False, type_, part, named.get(part.name.lower(), part.scalar))
@@ -66,7 +68,7 @@ class Matching:
 
         return readers.by_position(stored, fields, field, _DEEP_RULE)
 
-    def _scalar(self, picked: bool, type_: HiveType, stored: Stored, held: HiveType) -> Reader:
+    def _scalar(self, picked: bool, type_: HiveType, stored: FileType, held: HiveType) -> Reader:
         """Also any pair of different shapes."""
         why = readers.mismatch(stored, type_, "Parquet")
         wants_fields = isinstance(
@@ -83,7 +85,7 @@ class Matching:
         return readers.refused(stored, type_, why)
 
 
-def _finds_a_value(type_: HiveType, stored: Stored) -> bool:
+def _finds_a_value(type_: HiveType, stored: FileType) -> bool:
     """Parquet keeps only scalars. With none of them picked, nothing tells of the rest."""
     if (
         isinstance(type_, ArrayType)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from serdes.model.stored import ARRAY, MAP, STRUCT, Stored
+from serdes.model.binary_schema import ARRAY, MAP, STRUCT, FileType
 from serdes.model.types import MAX_PRECISION, DecimalType, Primitive, ScalarType
 
 INT96, STRING, BINARY, DATE = "int96", "string", "binary", "date"
@@ -23,7 +23,7 @@ _INTEGERS = {8: Primitive.TINYINT, 16: Primitive.SMALLINT, 32: Primitive.INT, 64
 _PER_SECOND = {"milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
 
 
-def stored_type(field: pa.Field, leaves: Iterator[Any], maps_are_lists: bool) -> Stored:
+def stored_type(field: pa.Field, leaves: Iterator[Any], maps_are_lists: bool) -> FileType:
     """`leaves` are Parquet's columns, from this field's first on."""
     name, type_ = field.name, field.type
     if isinstance(type_, pa.BaseExtensionType):
@@ -39,47 +39,47 @@ def stored_type(field: pa.Field, leaves: Iterator[Any], maps_are_lists: bool) ->
     else:
         return replace(_scalar(next(leaves)), name=name)
     parts = tuple(stored_type(each, leaves, maps_are_lists) for each in fields)
-    return Stored(kind=kind, name=name, parts=parts)
+    return FileType(kind=kind, name=name, parts=parts)
 
 
-def is_unsigned(stored: Stored) -> bool:
+def is_unsigned(stored: FileType) -> bool:
     return stored.kind.startswith("uint")
 
 
-def _scalar(column: Any) -> Stored:
+def _scalar(column: Any) -> FileType:
     physical, logical = column.physical_type, json.loads(column.logical_type.to_json())
     name = logical.get("Type", "None")
     if physical == "INT96":
-        return Stored(kind=INT96, scalar=Primitive.TIMESTAMP)
+        return FileType(kind=INT96, scalar=Primitive.TIMESTAMP)
     if name == "Decimal":
         return _decimal(logical["precision"], logical["scale"], physical)
     if name in ("String", "Date"):
-        return Stored(kind=name.lower(), scalar=Primitive(name.upper()))
+        return FileType(kind=name.lower(), scalar=Primitive(name.upper()))
     if name == "Timestamp":
         unit = logical["timeUnit"]
         kind = f"timestamp({unit.removesuffix('econds')})"
-        return Stored(kind=kind, scalar=Primitive.TIMESTAMP, per_second=_PER_SECOND[unit])
+        return FileType(kind=kind, scalar=Primitive.TIMESTAMP, per_second=_PER_SECOND[unit])
     if name == "Int":
         bits = logical["bitWidth"]
         if logical["isSigned"]:
-            return Stored(kind=f"int{bits}", scalar=_INTEGERS[bits])
+            return FileType(kind=f"int{bits}", scalar=_INTEGERS[bits])
         lack = f"an unsigned integer, which Hive makes NULL from 2^{bits - 1} up" * (bits >= 32)
-        return Stored(kind=f"uint{bits}", scalar=_INTEGERS[min(2 * bits, 64)], lack=lack)
+        return FileType(kind=f"uint{bits}", scalar=_INTEGERS[min(2 * bits, 64)], lack=lack)
     scalar: ScalarType = _PHYSICAL.get(physical, Primitive.BINARY)
     kind = physical.lower() if physical in _PHYSICAL else BINARY
     if name in ("Enum", "JSON"):
-        return Stored(kind=kind, scalar=Primitive.STRING, lack=f"{name}, which is read as text")
+        return FileType(kind=kind, scalar=Primitive.STRING, lack=f"{name}, which is read as text")
     if name == "Time":
-        return Stored(kind=kind, scalar=scalar, lack=f"a time of day, in {logical['timeUnit']}")
+        return FileType(kind=kind, scalar=scalar, lack=f"a time of day, in {logical['timeUnit']}")
     lack = "" if name == "None" else f"of the type {name}"
-    return Stored(kind=kind, scalar=scalar, lack=lack)
+    return FileType(kind=kind, scalar=scalar, lack=lack)
 
 
-def _decimal(precision: int, scale: int, physical: str) -> Stored:
+def _decimal(precision: int, scale: int, physical: str) -> FileType:
     kind = f"decimal({precision},{scale})" + f" as {physical.lower()}" * physical.startswith("INT")
     if precision <= MAX_PRECISION:
-        return Stored(kind=kind, scalar=DecimalType(precision, scale))
+        return FileType(kind=kind, scalar=DecimalType(precision, scale))
     nearest = DecimalType(
         MAX_PRECISION, max(min(scale, MAX_PRECISION + scale - precision), min(scale, 6))
     )
-    return Stored(kind=kind, scalar=nearest, lack=f"a decimal of {precision} digits")
+    return FileType(kind=kind, scalar=nearest, lack=f"a decimal of {precision} digits")

@@ -7,14 +7,14 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from serdes.formats.binary.readers import ColumnReader
+from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.parquet.file import ParquetFile
 from serdes.formats.parquet.matching import Matching
 from serdes.formats.parquet.writing import batch_of, parquet_writer
-from serdes.formats.stored.readers import Field
-from serdes.formats.stored.serde import StoredSerDe
+from serdes.model.binary_schema import FileSchema
 from serdes.model.errors import DesignError, PreviewError
 from serdes.model.property import Property
-from serdes.model.stored import StoredSchema
 from serdes.model.table import Table
 from serdes.model.types import (
     UnionType,
@@ -65,7 +65,7 @@ TIME_UNIT = Property(
 UNREADABLE_NAME = re.compile(r"[ ,;{}()\n\t=]")
 
 
-class ParquetHiveSerDe(StoredSerDe):
+class ParquetHiveSerDe(BinarySerDe):
     class_name = "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe"
     label = "Parquet"
     summary = "Columns are matched by name, in any letter case. Numbers convert; text does not."
@@ -86,7 +86,7 @@ class ParquetHiveSerDe(StoredSerDe):
                 "We cannot preview a comma in the name of a Parquet column.", "columns"
             )
 
-    def match(self, schema: StoredSchema) -> list[Field]:
+    def match(self, schema: FileSchema) -> list[ColumnReader]:
         by_position = BY_POSITION.is_on(self.table.properties)
         for name in filter(UNREADABLE_NAME.search, () if by_position else self.names):
             raise PreviewError(
@@ -96,7 +96,7 @@ class ParquetHiveSerDe(StoredSerDe):
             )
         return Matching(schema, by_position=by_position).columns(self._columns)
 
-    def obstacle(self, schema: StoredSchema) -> str:
+    def obstacle(self, schema: FileSchema) -> str:
         matching = Matching(schema, by_position=BY_POSITION.is_on(self.table.properties))
         matching.columns(self._columns)
         for name in filter(UNREADABLE_NAME.search, matching.requested):

@@ -1,9 +1,9 @@
 """Tables and lines for the SerDes that cut at delimiters."""
 
-from serdes.formats.lazy_simple import LazySimpleSerDe, delimiter_byte
-from serdes.formats.multi_delimit import ContribMultiDelimitSerDe, MultiDelimitSerDe
-from serdes.formats.open_csv import OpenCSVSerde
-from serdes.formats.proposed import CsvTextSerDe, TsvTextSerDe
+from serdes.formats.custom.proposed import CsvTextSerDe, TsvTextSerDe
+from serdes.formats.delimited.lazy_simple import LazySimpleSerDe, delimiter_byte
+from serdes.formats.delimited.multi_delimit import ContribMultiDelimitSerDe, MultiDelimitSerDe
+from serdes.formats.delimited.open_csv import OpenCSVSerde
 from serdes.model.types import (
     ArrayType,
     MapType,

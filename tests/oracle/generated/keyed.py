@@ -3,9 +3,9 @@
 import json
 import re
 
-from serdes.formats.custom import ColumnarMapSerDe, KeyValueSerDe
-from serdes.formats.hive_json import HCatalogJsonSerDe, JsonSerDe
-from serdes.formats.openx.serde import OpenXJsonSerDe
+from serdes.formats.custom.examples import ColumnarMapSerDe, KeyValueSerDe
+from serdes.formats.json.hive_json import HCatalogJsonSerDe, JsonSerDe
+from serdes.formats.json.openx.serde import OpenXJsonSerDe
 from serdes.model.types import (
     ArrayType,
     MapType,

@@ -1,8 +1,8 @@
 """Tables and lines for the SerDes that cut with a regex."""
 
-from serdes.formats.contrib_regex import ContribRegexSerDe
-from serdes.formats.proposed import CombinedFormatLogSerDe, CommonFormatLogSerDe
-from serdes.formats.regex_serde import RegexSerDe
+from serdes.formats.custom.proposed import CombinedFormatLogSerDe, CommonFormatLogSerDe
+from serdes.formats.regex.contrib import ContribRegexSerDe
+from serdes.formats.regex.serde import RegexSerDe
 from serdes.model.types import (
     DecimalType,
     Primitive,

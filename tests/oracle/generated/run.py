@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from serdes import SERDES, Design, SerdesError, parse_ddl, to_ddl
-from serdes.ddl.hive import create_table, statements
+from serdes.ddl.create_writer import create_table, statements
 from serdes.model.cause import FIRST_FAILURE
 from tests.oracle import recorded
 from tests.oracle.client import Hive

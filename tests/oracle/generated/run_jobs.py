@@ -13,13 +13,13 @@ from dataclasses import replace
 
 import serdes
 from serdes import Design, File, SerdesError
-from serdes.advice.edits import set_properties
-from serdes.advice.sample import take_sample
-from serdes.advice.symptoms.jobs import read_otherwise_by_jobs
-from serdes.advice.trial import Trial
+from serdes.diagnose.symptoms.jobs import read_otherwise_by_jobs
+from serdes.diagnose.trial import Trial
 from serdes.model.cause import FIRST_OF, Group
+from serdes.model.edits import set_properties
+from serdes.model.file_properties import FOOTER, HEADER
+from serdes.pipeline.sample import take_sample
 from serdes.pipeline.scan import Scan
-from serdes.storage.lines import FOOTER, HEADER
 from serdes.values.output import exact_values
 from tests.engines import generated as everyday
 from tests.engines.compare import checked_counts

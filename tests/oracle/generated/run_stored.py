@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import serdes
 from serdes import Design, File, SerdesError, to_ddl
-from serdes.advice.targets import codecs_for
+from serdes.convert.output_tables import codecs_for
 from tests.oracle.client import Hive
 from tests.oracle.compare import judge
 from tests.oracle.generated.stored import generate

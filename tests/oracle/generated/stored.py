@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from serdes import Column, Design, SerdesError, Table, to_ddl
 from serdes.formats import USUAL_SERDES, open_serde
-from serdes.formats.columnar import ColumnarSerDe
-from serdes.formats.hive_json import JsonSerDe
-from serdes.formats.open_csv import OpenCSVSerde
+from serdes.formats.delimited.open_csv import OpenCSVSerde
+from serdes.formats.json.hive_json import JsonSerDe
+from serdes.formats.rcfile.serde import ColumnarSerDe
 from serdes.model.types import ArrayType, MapType, Primitive, StructType, UnionType, children
 from tests.oracle.generated.types import random_scalar, random_values
 

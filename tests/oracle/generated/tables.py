@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 
 from serdes import Column, Design, Table
-from serdes.formats.lazy_simple import LazySimpleSerDe
+from serdes.formats.delimited.lazy_simple import LazySimpleSerDe
 from serdes.model.types import Primitive
 from serdes.model.view import View
 from tests.oracle.generated import delimited, keyed, matched, viewed

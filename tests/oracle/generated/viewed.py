@@ -1,6 +1,6 @@
 """Landing tables with a typed view, and lines for its steps."""
 
-from serdes.formats.lazy_simple import LazySimpleSerDe
+from serdes.formats.delimited.lazy_simple import LazySimpleSerDe
 from serdes.model.types import ArrayType, Primitive
 from serdes.model.view import (
     Flag,

@@ -1,1 +1,0 @@
-"""Widgets and the state of one visitor, shared by the pages."""

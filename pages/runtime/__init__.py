@@ -1,0 +1,1 @@
+"""Worker processes, background checks, uploads on disk, and clean-up."""

@@ -1,0 +1,95 @@
+"""Counts causes over the whole files, behind the page."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+
+import serdes
+from pages.runtime import jobs
+from pages.runtime.isolation import LONG_SECONDS, isolated
+from serdes import Design, File, Report, SerdesError
+
+_SMALL_BYTES = 5_000_000
+# Checks take turns, which bounds their memory. Small ones never wait for large ones.
+_TURNS = {is_small: threading.Semaphore(os.cpu_count() or 1) for is_small in (True, False)}
+_SMALL_SECONDS = 120
+
+
+class BackgroundCheck:
+    """`report` grows as the count goes on. `error` is set if a file could not be read through.
+
+    It stops by itself once `is_wanted` says no.
+    """
+
+    def __init__(
+        self, files: tuple[File, ...], design: Design, is_wanted: Callable[[], bool] = lambda: True
+    ) -> None:
+        self.files, self.design, self._is_wanted = files, design, is_wanted
+        self.is_small = sum(file.size for file in files) <= _SMALL_BYTES
+        self.report = Report()
+        self.error: str | None = None
+        self.is_cancelled = False
+        self._counted = threading.Event()
+        self._bug: Exception | None = None
+        self._thread = threading.Thread(target=self._run, name="survey", daemon=True)
+
+    def start(self) -> None:
+        with contextlib.suppress(RuntimeError):  # It has been started already.
+            self._thread.start()
+
+    def is_counted(self, patience: float = 0) -> bool:
+        """The findings may still be to come."""
+        self.start()
+        return self._counted.wait(patience)
+
+    def is_done(self, patience: float = 0) -> bool:
+        self.start()
+        self._thread.join(patience)
+        if self._bug:
+            raise self._bug
+        return not self._thread.is_alive()
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+
+    def _run(self) -> None:
+        try:
+            self._check()
+        except SerdesError as error:
+            self.error = str(error)
+        except CancelledError:
+            return
+        except Exception as error:
+            self._bug = error
+        finally:
+            self._counted.set()
+
+    def _check(self) -> None:
+        turns = _TURNS[self.is_small]
+        has_turn = turns.acquire(blocking=False)
+        if self.is_small and not has_turn:
+            # In a busy room, only the findings have to wait.
+            self._publish(isolated(jobs.count, self.files, self.design))
+        while not (has_turn or turns.acquire(timeout=0.2)):
+            self._publish(self.report)
+        try:
+            self.report = isolated(
+                serdes.check,
+                self.files,
+                self.design,
+                seconds=_SMALL_SECONDS if self.is_small else LONG_SECONDS,
+                on_progress=self._publish,
+            )
+        finally:
+            turns.release()
+
+    def _publish(self, report: Report) -> None:
+        self.is_cancelled |= not self._is_wanted()
+        if self.is_cancelled:
+            raise CancelledError
+        if report.is_complete or not self.report.is_complete:
+            self.report = report
+        if report.is_complete:
+            self._counted.set()

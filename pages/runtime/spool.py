@@ -1,0 +1,53 @@
+"""A visitor's files lie on disk, so that jobs can read them and the server need not hold them."""
+
+import functools
+import tempfile
+import uuid
+import weakref
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from serdes import File, InputError
+
+# A compressed upload may grow this many times, or to the first of these sizes, up to the second.
+_MAX_GROWTH = 200
+_ALWAYS_ALLOWED, _NEVER_ALLOWED = 256_000_000, 10_000_000_000
+
+
+@functools.cache
+def _folder() -> tempfile.TemporaryDirectory[str]:
+    """Only our own user can enter it, and it goes when the server stops."""
+    return tempfile.TemporaryDirectory(prefix="serde-playground-")
+
+
+def spooled(name: str, data: bytes = b"") -> File:
+    """The visitor's name for it is no part of the path. It is deleted once nothing refers to it."""
+    path = Path(_folder().name) / uuid.uuid4().hex
+    most = min(max(_MAX_GROWTH * len(data), _ALWAYS_ALLOWED), _NEVER_ALLOWED)
+    file = File(name, path, most_unpacked=most if data else None)
+    weakref.finalize(file, path.unlink, missing_ok=True)
+    try:
+        path.parent.mkdir(mode=0o700, exist_ok=True)  # A cleaner of old files may have taken it.
+        path.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"The server cannot keep {name}: {error.strerror}. Try again.") from error
+    return file
+
+
+def renamed(file: File, name: str) -> File:
+    """The same content under another name. It stays on disk for as long as either is in use."""
+    copy = replace(file, name=name)
+    weakref.finalize(copy, lambda _: None, file)
+    return copy
+
+
+def discard(files: Iterable[File]) -> None:
+    for file in files:
+        if isinstance(file.content, Path) and file.content.parent == Path(_folder().name):
+            file.content.unlink(missing_ok=True)
+
+
+def content_of(file: File) -> bytes:
+    with file.open() as stream:
+        return stream.read()

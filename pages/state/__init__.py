@@ -1,0 +1,1 @@
+"""One visitor's files, design and progress. Nothing here imports Streamlit."""

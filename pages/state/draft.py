@@ -1,0 +1,240 @@
+"""A design as the controls hold it, valid or not."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import serdes
+from pages.state.column_list import ColumnDraft, with_steps_of
+from serdes import (
+    FILE_PROPERTIES,
+    SERDES,
+    Column,
+    Design,
+    Property,
+    ScalarType,
+    Table,
+    View,
+    ViewColumn,
+)
+
+# The same setting under each SerDe's own key.
+_DELIMITER_KEYS = ("field.delim", "separatorChar")
+REGEX_KEY = "input.regex"
+_CLAUSES = ("partitions", "buckets", "skew", "constraints")
+_VIEW_SUFFIX = "_typed"
+_STRING = serdes.parse_type("STRING")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """With `fixed_columns`, the list is the user's own, and no setting changes it.
+
+    `set_aside` keeps the settings of the SerDes that are not chosen now. A `view` that has
+    neither columns nor SQL mirrors the table, and takes its columns from `columns`.
+    `wants_view` is the user's choice, if there was one. A view that is switched off is kept.
+    """
+
+    name: str
+    location: str
+    external: bool
+    comment: str
+    serde: str
+    stored_as: str
+    serde_properties: Mapping[str, str]
+    table_properties: Mapping[str, str]
+    columns: tuple[ColumnDraft, ...]
+    fixed_columns: bool
+    as_typed: Mapping[str, str] = field(default_factory=dict)
+    view: View | None = None
+    partition_columns: tuple[Column, ...] = ()
+    # Partitions, buckets, skew and constraints, which only SQL edits.
+    clauses: Mapping[str, Any] = field(default_factory=dict)
+    set_aside: Mapping[str, str] = field(default_factory=dict)
+    wants_view: bool | None = None
+
+    @classmethod
+    def of(cls, design: Design, *, fixed_columns: bool) -> "Draft":
+        parts = dict(vars(design.table))
+        parts["clauses"] = {name: parts.pop(name) for name in _CLAUSES}
+        view, columns = design.view, design.table.columns
+        parts["columns"] = tuple(map(ColumnDraft.of, columns))
+        if view and _mirrors(view, columns):
+            parts["columns"] = tuple(map(ColumnDraft.of, columns, view.columns))
+            follows = view.name == design.table.name + _VIEW_SUFFIX
+            view = replace(view, name="" if follows else view.name, columns=())
+        return cls(**parts, view=view, fixed_columns=fixed_columns)
+
+    @property
+    def has_view(self) -> bool:
+        return bool(self.view) if self.wants_view is None else self.wants_view
+
+    @property
+    def edits_the_view(self) -> bool:
+        return self.has_view and not (self.view and (self.view.columns or self.view.sql))
+
+    @property
+    def place(self) -> dict[str, Any]:
+        """The parts that do not bear on how the files are read."""
+        return {"name": self.name, "location": self.location, "external": self.external}
+
+    def with_fix(self, design: Design) -> "Draft":
+        """The fix was tried without the present name and place, and whatever is set aside."""
+        fixed = Draft.of(design, fixed_columns=True)
+        if self.wants_view is False and not design.view:
+            columns = with_steps_of(fixed.columns, self.columns)
+            fixed = replace(fixed, columns=columns, view=self.view, wants_view=False)
+        return replace(fixed, **self.place, set_aside=self.set_aside)
+
+    @property
+    def properties(self) -> dict[str, str]:
+        return {**self.serde_properties, **self.table_properties}
+
+    def with_properties(self, changes: Mapping[str, str | None]) -> "Draft":
+        table = serdes.with_properties(self.settings().table, changes)
+        return replace(
+            self,
+            serde_properties=table.serde_properties,
+            table_properties=table.table_properties,
+            set_aside={key: value for key, value in self.set_aside.items() if key not in changes},
+        )
+
+    def with_serde(self, serde: str) -> "Draft":
+        old, new = declared(self.serde), declared(serde)
+        given = self.properties
+        own = {key: value for key, value in given.items() if any(p.covers(key) for p in old)}
+        others = {k: v for k, v in self.set_aside.items() if not any(p.covers(k) for p in old)}
+        remembered = others | own
+        delimiter = next((p.value(given) for p in old if p.key in _DELIMITER_KEYS), None)
+        carried = dict.fromkeys(_DELIMITER_KEYS, delimiter) if delimiter else {}
+        needed = {REGEX_KEY: _regex_for(delimiter, len(self.columns)), _DELIMITER_KEYS[0]: ","}
+        values = needed | remembered | carried
+        shared = [prop for prop in old if prop in new]
+        leaving = [key for key in own if not any(prop.covers(key) for prop in shared)]
+        coming = [prop for prop in new if prop not in old]
+        changes: dict[str, str | None] = dict.fromkeys(leaving)
+        changes |= {
+            key: value
+            for key, value in values.items()
+            if any(prop.covers(key) and key != prop.fallback for prop in coming)
+        }
+        containers = SERDES[serde].containers if serde in SERDES else (self.stored_as,)
+        stored_as = self.stored_as if self.stored_as in containers else containers[0]
+        draft = self.with_properties(changes)
+        set_aside = {key: value for key, value in remembered.items() if key not in draft.properties}
+        return replace(draft, serde=serde, stored_as=stored_as, set_aside=set_aside)
+
+    def with_pairs(self, prop: Property, text: str) -> "Draft":
+        """Replaces a family of properties with the lines `name = value`."""
+        changes: dict[str, str | None] = {key: None for key in self.properties if prop.covers(key)}
+        for number, line in enumerate(text.splitlines(), 1):
+            name, equals, value = map(str.strip, line.partition("="))
+            if line.strip() and not (name and equals):
+                raise serdes.InputError(f"Line {number}: write it as name = value.")
+            changes |= {prop.key + name.lower().removeprefix(prop.key): value} if name else {}
+        return self.with_properties(changes)
+
+    def with_header_of(self, detected: "Draft") -> "Draft":
+        """What was detected as a header or footer is a record for a SerDe that reads by name.
+
+        So it is set aside under such a SerDe, and comes back under another. A count that differs
+        from the detected one is the user's, and stays.
+        """
+        keys, given = [prop.key for prop in FILE_PROPERTIES], self.properties
+        if self.serde in SERDES and SERDES[self.serde].by_name:
+            found = {
+                k: v for k, v in detected.properties.items() if k in keys and given.get(k) == v
+            }
+            draft = self.with_properties(dict.fromkeys(found))
+            return replace(draft, set_aside={**self.set_aside, **found})
+        return self.with_properties({k: v for k, v in self.set_aside.items() if k in keys})
+
+    def own_columns(self) -> tuple[ColumnDraft, ...]:
+        """The columns of a schema property, which replace the list."""
+        with contextlib.suppress(serdes.DesignError):
+            if self.serde in SERDES:
+                own = SERDES[self.serde].own_columns(self.settings().table)
+                return tuple(map(ColumnDraft.of, own))
+        return ()
+
+    def settings(self) -> Design:
+        """The draft's way of reading, with a stand-in name and column."""
+        line = Column("line", _STRING)
+        plain = replace(self, name="t", location="", partition_columns=(), clauses={})
+        return replace(plain, wants_view=False)._design((line,))
+
+    def build(self) -> tuple[Design | None, dict[str, str]]:
+        """The design, and what is wrong, keyed by property, by field or as `column.3`."""
+        columns, errors = [], {}
+        for position, column in enumerate(self.columns):
+            if problem := column.type_error:
+                errors[f"column.{position}"] = problem
+            try:
+                columns.append(column.built())
+            except serdes.DesignError as error:
+                return None, errors | {f"column.{position}": str(error)}
+        try:
+            design = self._design(tuple(columns))
+            if self.serde in SERDES:
+                serdes.preview([], design.landing if self.view and self.view.sql else design)
+        except serdes.DesignError as error:
+            return None, errors | {error.subject or "columns": str(error)}
+        return design, errors
+
+    def _design(self, columns: tuple[Column, ...]) -> Design:
+        view = (self.view or View(name="")) if self.has_view else None
+        if view and self.edits_the_view:
+            pairs = list(map(self._landed, columns, self.columns))
+            name = view.name or self.name.strip() + _VIEW_SUFFIX
+            columns = tuple(column for column, _ in pairs)
+            view = replace(view, name=name, columns=tuple(viewed for _, viewed in pairs))
+        table = Table(
+            name=self.name.strip(),
+            columns=columns,
+            serde=self.serde,
+            stored_as=self.stored_as,
+            serde_properties=self.serde_properties,
+            table_properties=self.table_properties,
+            external=self.external,
+            location=self.location.strip(),
+            comment=self.comment,
+            as_typed=self.as_typed,
+            partition_columns=self.partition_columns,
+            **self.clauses,
+        )
+        return Design(table, view)
+
+    def _landed(self, column: Column, draft: ColumnDraft) -> tuple[Column, ViewColumn]:
+        """The table's column, and the view's."""
+        plain = ViewColumn(column.name, column.name)
+        reads_types = self.serde not in SERDES or SERDES[self.serde].reads_types
+        if not isinstance(column.type, ScalarType) or (reads_types and not draft.viewed):
+            return column, plain
+        viewed = replace(draft.viewed or plain, name=column.name, source=column.name)
+        if (viewed.type or _STRING) != column.type:
+            viewed = viewed.retyped(column.type)
+        return replace(column, type=_STRING), viewed
+
+
+def _mirrors(view: View, columns: tuple[Column, ...]) -> bool:
+    return len(view.columns) == len(columns) and all(
+        viewed.name == viewed.source == column.name
+        and (column.type == _STRING or not (viewed.steps or viewed.type))
+        for viewed, column in zip(view.columns, columns, strict=True)
+    )
+
+
+def declared(serde: str) -> tuple[Property, ...]:
+    """A SerDe's properties. One that we do not have declares none."""
+    return SERDES[serde].properties if serde in SERDES else ()
+
+
+def _regex_for(delimiter: str | None, count: int) -> str:
+    """A first regex, which cuts as the delimiter did."""
+    character = (delimiter or " ")[0]
+    if not character.isprintable():
+        character = "\\t" if character == "\t" else f"\\x{{{ord(character):x}}}"
+    elif character in "\\^$.|?*+()[]{}":
+        character = "\\" + character
+    return character.join([f"([^{character}]*)"] * (count - 1) + ["(.*)"])

@@ -1,0 +1,113 @@
+"""Detects a table, and finds its columns again after a setting has changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import serdes
+from pages.runtime.isolation import isolated
+from pages.state.column_list import ColumnDraft, plain_column, with_free_name
+from pages.state.draft import REGEX_KEY, Draft
+from serdes import SERDES, File, SerdesError
+
+# Larger uploads are detected from their start, and the findings cover the rest.
+_WHOLE_DETECTION_BYTES = 5 << 20
+_SAMPLE_BYTES = 400_000
+# The grid waits for this, and must be as quick for a large file as for a small one.
+_GLIMPSE_BYTES = 32_000
+
+
+class Detection:
+    """What detection says of the files, given the user's answers. It may raise SerdesError."""
+
+    def __init__(self, files: tuple[File, ...], answers: Mapping[str, Any]) -> None:
+        self._files, self._answers = files, answers
+        whole = sum(file.size for file in files) <= _WHOLE_DETECTION_BYTES
+        self.proposal = isolated(
+            serdes.propose, files, whole=whole, sample_bytes=_SAMPLE_BYTES, **answers
+        )
+        # A regex's columns have their names from the log's format, which no setting gives again.
+        # A partitioned table's may come from only some of its files.
+        table = self.proposal.design.table
+        is_fixed = REGEX_KEY in table.properties or bool(table.partition_columns)
+        self.draft = Draft.of(self.proposal.design, fixed_columns=is_fixed)
+
+    def deepened(self, found: Draft) -> Draft:
+        """A column that looks as it did in the first glimpse keeps what was detected for it."""
+        first, thorough = self._first_glimpse, self.draft
+        if not first:
+            return found
+        if (found.columns, found.view) == (first.columns, first.view):
+            return replace(found, columns=thorough.columns, view=thorough.view)
+        by_name = {column.name: column for column in thorough.columns}
+        columns = tuple(by_name.get(c.name, c) if c in first.columns else c for c in found.columns)
+        needs_view = any(column.viewed for column in columns)
+        return replace(
+            found, columns=columns, view=found.view or (thorough.view if needs_view else None)
+        )
+
+    @cached_property
+    def _first_glimpse(self) -> Draft | None:
+        return _quick_detect(self._files, self.draft, self._answers)
+
+
+def followed(
+    draft: Draft, files: tuple[File, ...], answers: Mapping[str, str], detection: Detection | None
+) -> Draft:
+    """The draft with the columns that its settings give, and the user's edits laid over them."""
+    if draft.fixed_columns or not files or not (found := _quick_detect(files, draft, answers)):
+        return draft
+    found = detection.deepened(found) if detection else found
+    columns = _with_edits(found.columns, draft.columns, by_name=SERDES[draft.serde].by_name)
+    return replace(draft, columns=columns, view=found.view)
+
+
+def _quick_detect(
+    files: tuple[File, ...], draft: Draft, answers: Mapping[str, Any]
+) -> Draft | None:
+    """The columns and the view that the files' start gives under the draft's settings."""
+    try:
+        settings: dict[str, Any] = {
+            "like": draft.settings(),
+            "whole": False,
+            "sample_bytes": _GLIMPSE_BYTES,
+        }
+        return Draft.of(
+            isolated(serdes.propose, files, **settings, **answers).design, fixed_columns=False
+        )
+    except SerdesError:
+        # Building the draft, or previewing it, meets the same error and shows it.
+        return None
+
+
+def _with_edits(
+    detected: Sequence[ColumnDraft], present: Sequence[ColumnDraft], *, by_name: bool
+) -> tuple[ColumnDraft, ...]:
+    """Each edited column stays with the field that it was edited for. One without goes last."""
+    positions = {column.name: at for at, column in enumerate(detected)}
+    placed: dict[int, ColumnDraft] = {}
+    others = []
+    for column in present:
+        if not column.source:
+            continue
+        position, key = column.source
+        at = positions.get(key, positions.get(column.name.lower())) if by_name else position
+        if at is None or at in placed:
+            others.append(column)
+        else:
+            placed[at] = column.over(detected[at]) if at < len(detected) else column
+    count = max(len(detected), max(placed, default=0) + 1)
+    columns = [placed.get(at) or _at(detected, at) for at in range(count)] + others
+    # A name that the user typed is never changed. A detected one gives way to it.
+    renamed = [column for column in columns if "name" in column.edited]
+    result: list[ColumnDraft] = []
+    for column in columns:
+        free = column if "name" in column.edited else with_free_name(column, renamed + result)
+        if free is column or column.edited or not by_name:
+            result.append(free)
+    return tuple(result)
+
+
+def _at(detected: Sequence[ColumnDraft], position: int) -> ColumnDraft:
+    return detected[position] if position < len(detected) else plain_column(position)

@@ -1,0 +1,35 @@
+"""The bundled samples: one folder each, with sample.toml, table.sql and a data folder."""
+
+import functools
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from serdes import Design, File, parse_ddl
+
+_FOLDER = Path(__file__).parent.parent / "lessons" / "samples"
+
+
+@dataclass(frozen=True)
+class BundledSample:
+    key: str
+    order: int
+    title: str
+    about: str
+    files: tuple[File, ...]
+    design: Design
+
+
+@functools.cache
+def samples() -> dict[str, BundledSample]:
+    """By key, with the one that the app opens on first."""
+    found = [
+        BundledSample(
+            key=path.parent.name,
+            files=tuple(File(f.name, f.read_bytes()) for f in sorted(path.parent.glob("data/*"))),
+            design=parse_ddl(path.with_name("table.sql").read_text(encoding="utf-8")),
+            **tomllib.loads(path.read_text(encoding="utf-8")),
+        )
+        for path in _FOLDER.glob("*/sample.toml")
+    ]
+    return {sample.key: sample for sample in sorted(found, key=lambda sample: sample.order)}

@@ -1,0 +1,312 @@
+"""What a visitor can do to the files and the design. No Streamlit here.
+
+An edit changes one thing and keeps the rest. An action that puts something in the place of the
+user's work goes through `_replace`, which says what it took.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import serdes
+from pages.runtime import jobs, spool
+from pages.runtime.isolation import LONG_SECONDS, isolated
+from pages.state import replacement, uploads
+from pages.state.column_list import ColumnDraft, plain_column, with_free_name, with_steps_of
+from pages.state.draft import REGEX_KEY, Draft
+from pages.state.history import History
+from pages.state.redetection import Detection, followed
+from pages.state.samples import BundledSample
+from pages.state.state import Origin, State
+from serdes import PRESETS, Design, File, Fix, Property, SerdesError
+
+__all__ = ["State", "Workspace"]
+
+_OTHER_FILES: dict[str, Any] = {"detection": None, "answers": {}, "answered": {}}
+_OTHER_FILES |= {"sample": None, "is_rewritten": False}
+_BLANK = serdes.parse_ddl(
+    "CREATE EXTERNAL TABLE my_table (id BIGINT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
+)
+_PASTED = "pasted.txt"
+
+
+class Workspace:
+    """`messages` holds what the last action has to say: refusals, which changed nothing, by
+    control, and under "replaced" what it took of the user's work.
+    """
+
+    def __init__(self, sample: BundledSample | None = None, design: Design | None = None) -> None:
+        """A `design` comes from a link, and so may be anyone's own work."""
+        self.messages: dict[str, str] = {}
+        self._history = History()
+        plain, origin = (sample.design, Origin.SAMPLE) if sample else (_BLANK, Origin.DETECTED)
+        if design and design != plain:
+            plain, origin = design, Origin.USER
+        draft = Draft.of(plain, fixed_columns=True)
+        self.state = State(sample.files if sample else (), sample, origin, draft, _BLANK, {})
+        self.state = self._built(draft)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._history)
+
+    def undo(self) -> None:
+        if self._history:
+            self.state, self.messages = self._history.pop(), {}
+
+    def close(self) -> None:
+        """Deletes the uploads, whatever still refers to them."""
+        self.start_blank()
+        self._history.discard()
+
+    def open_sample(self, sample: BundledSample) -> None:
+        changes = _OTHER_FILES | {"files": sample.files, "sample": sample}
+        self._adopt("The sample", sample.design, Origin.SAMPLE, **changes)
+
+    def start_blank(self) -> None:
+        self._adopt("The new table", _BLANK, Origin.DETECTED, files=(), **_OTHER_FILES)
+
+    def open_converted(self, file: File, design: Design) -> None:
+        origin = Origin.USER if self.state.is_edited else Origin.DETECTED
+        self._adopt("The converted file", design, origin, files=(file,), **_OTHER_FILES)
+
+    def add_files(self, files: Iterable[File]) -> None:
+        """Adds the readable files to the user's earlier ones."""
+        self._add(list(files), self.state.uploads)
+
+    def add_folder(self, files: Iterable[File]) -> None:
+        if found := uploads.visible_to_hive(files):
+            self.add_files(found)
+        else:
+            self.messages = {"files": "The folder has no file that Hive would read."}
+
+    def paste_lines(self, text: str) -> None:
+        """The box keeps its text, so a second paste is an edit of the first, and replaces it."""
+        ended = text if text.endswith("\n") or not text else text + "\n"
+        others = tuple(file for file in self.state.uploads if file.name != _PASTED)
+        self._add([File(_PASTED, ended.encode(errors="replace"))], others)
+
+    def remove_file(self, name: str) -> None:
+        with self._refusal("files"):
+            self._use_files(tuple(file for file in self.state.files if file.name != name))
+            self.messages = {}
+
+    def detect(self) -> None:
+        with self._refusal("files"):
+            found = Detection(self.state.files, self.state.answers)
+            self._replace("Detection", found.draft, origin=Origin.DETECTED, detection=found)
+
+    def answer(self, key: str, answer: str) -> None:
+        state, earlier = self.state, self.state.detection
+        asked = {each.key: each for each in earlier.proposal.questions} if earlier else {}
+        answers = {**state.answers, key: answer}
+        answered = {k: each for k, each in {**asked, **state.answered}.items() if k in answers}
+        with self._refusal("files"):
+            found = Detection(state.files, answers)
+            draft = found.draft
+            if state.origin is not Origin.DETECTED:
+                # An answer may change a setting, such as the header count, as well as the types.
+                old, new = (earlier or found).draft.properties, found.draft.properties
+                changes = {k: new.get(k) for k in {**old, **new} if old.get(k) != new.get(k)}
+                draft = followed(state.draft.with_properties(changes), state.files, answers, found)
+            self._commit(draft, detection=found, answers=answers, answered=answered)
+
+    def import_ddl(self, sql: str, action: str = "The imported table") -> None:
+        """Takes the script's first table, with its syntax errors fixed."""
+        with self._refusal("import"):
+            script = isolated(serdes.parse_script, sql)
+            first = script.designs[0]
+            self._adopt(action, first, Origin.USER, script=script, imported=first)
+
+    def pick_table(self, position: int) -> None:
+        if script := self.state.script:
+            design = script.designs[position]
+            was_edited = self.state.errors or self.state.design != self.state.imported
+            self._adopt("The other table", design, Origin.USER, script=script, imported=design)
+            if not was_edited:
+                self.messages = {}  # The script still holds the table that was replaced.
+
+    def apply(self, fix: Fix) -> None:
+        state, design, losses = self.state, fix.design, None
+        changes: dict[str, Any] = {}
+        with self._refusal("files"):
+            if fix.rewrite:
+                suffix = "json" if fix.rewrite.joins else "txt"
+                file = spool.spooled(f"{state.files[0].name.partition('.')[0]}-rewritten.{suffix}")
+                design, written = isolated(
+                    jobs.rewrite, state.files, fix, file.content, seconds=LONG_SECONDS
+                )
+                losses = written.losses
+                changes = {"files": (file,), "sample": None, "is_rewritten": True}
+            self._edit(state.draft.with_fix(design), **changes)
+            # The fix was tried on the last valid design, which lacks what was typed since.
+            self._tell_replaced("The fix", state, with_design=bool(state.errors))
+        if losses:
+            self.messages["files"] = f"Lost in rewriting: {'; '.join(map(str, losses[:5]))}."
+
+    def set_view(self, on: bool) -> None:
+        self._edit(replace(self.state.draft, wants_view=on))
+
+    def edit_table(self, part: str, value: Any) -> None:
+        """`part` is name, location, external or stored_as."""
+        self._edit(replace(self.state.draft, **{part: value}), control=part)
+
+    def set_serde(self, serde: str) -> None:
+        draft = self.state.draft.with_serde(serde)
+        if self.state.detection and not draft.fixed_columns:
+            draft = draft.with_header_of(self.state.detection.draft)
+        self._edit(self._followed(draft))
+
+    def set_property(self, prop: Property, value: str | None) -> None:
+        typed = prop.control in ("marker", "text", "regex")
+        self.set_properties({prop.key: value}, control=prop.key if typed else None)
+
+    def set_properties(self, changes: Mapping[str, str | None], control: str | None = None) -> None:
+        self._edit(self._followed(self.state.draft.with_properties(changes)), control)
+
+    def set_pairs(self, prop: Property, text: str) -> None:
+        with self._refusal(prop.key):
+            self._edit(self._followed(self.state.draft.with_pairs(prop, text)))
+
+    def use_preset(self, name: str) -> None:
+        """Takes a preset's regex and columns, and keeps the table's name and place."""
+        table = PRESETS[name].design.table
+        draft = self.state.draft.with_serde(table.serde).with_properties(table.serde_properties)
+        columns = tuple(map(ColumnDraft.of, table.columns))
+        draft = replace(draft, columns=columns, view=None, fixed_columns=True)
+        self._replace("The preset", draft, origin=self._origin_after_an_edit())
+
+    def use_widths(self, text: str) -> None:
+        parts = text.replace(",", " ").split()
+        widths = [int(part) if part.isdecimal() and len(part) < 6 else 0 for part in parts]
+        with self._refusal("widths"):
+            draft = self.state.draft.with_properties({REGEX_KEY: serdes.fixed_width_regex(widths)})
+            if len(widths) != len(draft.columns):
+                plain = tuple(map(plain_column, range(len(widths))))
+                draft = replace(draft, columns=plain, fixed_columns=False)
+            self._replace("The widths", self._followed(draft), origin=self._origin_after_an_edit())
+
+    def edit_column(self, position: int, part: str, text: str) -> None:
+        """`part` is name, type or comment."""
+        columns = list(self.state.draft.columns)
+        if position >= len(columns):
+            return  # The edit crossed with the column's removal.
+        columns[position] = columns[position].with_edit(part, text, position)
+        origin = Origin.USER if part == "name" else self._origin_after_an_edit()
+        draft = replace(self.state.draft, columns=tuple(columns))
+        self._commit(draft, f"column.{position}.{part}", origin=origin)
+
+    def add_column(self) -> None:
+        columns = self.state.draft.columns
+        added = with_free_name(plain_column(len(columns)), columns)
+        self._commit(self._with_own_list((*columns, added)), origin=Origin.USER)
+
+    def remove_column(self, position: int) -> None:
+        columns = self.state.draft.columns
+        left = columns[:position] + columns[position + 1 :]
+        self._commit(self._with_own_list(left), origin=Origin.USER)
+
+    def paste_columns(self, text: str) -> None:
+        with self._refusal("paste"):
+            pasted = list(map(ColumnDraft.of, isolated(serdes.parse_columns, text)))
+            columns = with_steps_of(pasted, self.state.draft.columns)
+            self._replace("The pasted list", self._with_own_list(columns), origin=Origin.USER)
+
+    def fitted_columns(self) -> tuple[ColumnDraft, ...] | None:
+        """The columns cut or extended to one for each field, if that is another number."""
+        draft = self.state.draft
+        try:
+            found = isolated(serdes.detect_columns, self.state.files, draft.settings())
+        except SerdesError:
+            return None
+        if len(found) == len(draft.columns):
+            return None
+        columns = draft.columns[: len(found)]
+        for column in found[len(columns) :]:
+            columns += (with_free_name(ColumnDraft.of(column), columns),)
+        return columns
+
+    def fit_columns(self) -> None:
+        if columns := self.fitted_columns():
+            draft = replace(self.state.draft, columns=columns)
+            self._replace("One column for each group", draft, origin=self._origin_after_an_edit())
+
+    def _add(self, files: list[File], earlier: tuple[File, ...]) -> None:
+        self.messages = {}
+        with self._refusal("files"):
+            checked = list(zip(files, isolated(jobs.problems, files), strict=True))
+            readable = [file for file, problem in checked if not problem]
+            joined, note = uploads.joined(earlier, readable)
+            if len(joined) > len(earlier):
+                self._use_files(joined)
+            problems = " ".join(problem for _, problem in checked if problem)
+            self.messages |= {k: v for k, v in {"files": problems, "names": note}.items() if v}
+
+    def _use_files(self, files: tuple[File, ...]) -> None:
+        state = self.state
+        changes: dict[str, Any] = {"files": files, "sample": None}
+        if not files or not state.files or files[0] is not state.files[0]:
+            changes |= {"detection": None, "is_rewritten": False}
+        if state.origin is not Origin.USER and not set(map(id, files)) & set(map(id, state.files)):
+            changes |= _OTHER_FILES  # Their questions are asked anew.
+        if state.origin is Origin.USER or not files:
+            self._replace("The new file", state.draft, **changes)
+            return
+        found = Detection(files, changes.get("answers", state.answers))
+        # A name or place that was typed over a sample's is meant for the user's own table.
+        own: dict[str, Any] = {}
+        if state.sample:
+            samples = Draft.of(state.sample.design, fixed_columns=True).place
+            own = {part: v for part, v in state.draft.place.items() if v != samples[part]}
+        changes |= {"detection": found, "origin": Origin.USER if own else Origin.DETECTED}
+        self._replace("The table detected in your file", replace(found.draft, **own), **changes)
+
+    def _with_own_list(self, columns: tuple[ColumnDraft, ...]) -> Draft:
+        return replace(self.state.draft, columns=columns, fixed_columns=True)
+
+    def _followed(self, draft: Draft) -> Draft:
+        return followed(draft, self.state.files, self.state.answers, self.state.detection)
+
+    def _origin_after_an_edit(self) -> Origin:
+        return self.state.origin if self.state.sample else Origin.USER
+
+    def _adopt(self, action: str, design: Design, origin: Origin, **changes: Any) -> None:
+        changes = {"script": None, "imported": None, "origin": origin, **changes}
+        self._replace(action, Draft.of(design, fixed_columns=True), **changes)
+
+    def _replace(self, action: str, draft: Draft, **changes: Any) -> None:
+        before = self.state
+        self._commit(draft, **changes)
+        self._tell_replaced(action, before, with_design=before.is_edited)
+
+    def _tell_replaced(self, action: str, before: State, *, with_design: bool) -> None:
+        parts = list(replacement.of_files(before.uploads, self.state.files))
+        parts += replacement.of_design(before.draft, self.state.draft) if with_design else ()
+        if parts:
+            self.messages["replaced"] = replacement.sentence(action, parts)
+
+    def _edit(self, draft: Draft, control: str | None = None, **changes: Any) -> None:
+        origin = Origin.USER if "files" in changes else self._origin_after_an_edit()
+        self._commit(draft, control, origin=origin, **changes)
+
+    def _commit(self, draft: Draft, control: str | None = None, **changes: Any) -> None:
+        before, self.state = self.state, self._built(draft, **changes)
+        self.messages = {}
+        if before.is_edited and draft.columns is not self.state.draft.columns:
+            for columns in replacement.of_columns(draft.columns, self.state.draft.columns):
+                self.messages["replaced"] = replacement.sentence("The schema", [columns])
+        self._history.record(before, self.state, None if self.messages else control)
+
+    def _built(self, draft: Draft, **changes: Any) -> State:
+        draft = replace(draft, columns=draft.own_columns() or draft.columns)
+        design, errors = draft.build()
+        design = design or self.state.design
+        return replace(self.state, draft=draft, design=design, errors=errors, **changes)
+
+    @contextlib.contextmanager
+    def _refusal(self, control: str) -> Iterator[None]:
+        try:
+            yield
+        except SerdesError as error:
+            self.messages = {control: str(error)}

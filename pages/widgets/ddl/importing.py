@@ -1,0 +1,90 @@
+"""Brings in a script, or what Hive printed of a table, and tells what became of each part."""
+
+import streamlit as st
+
+import serdes
+from pages.state.state import State
+from pages.state.workspace import Workspace
+from pages.widgets import controls, markup
+from pages.widgets.text_box import TextBox
+
+_MESSAGES_SHOWN = 20
+
+
+def panel(workspace: Workspace) -> None:
+    state = workspace.state
+    entry, outcome = st.columns(2, gap="medium")
+    with entry:
+        _entry(workspace)
+    with outcome:
+        markup.message("error", workspace.messages.get("import"))
+        if "import" in workspace.messages or not (state.script and state.imported):
+            markup.note("The table that you import becomes the design on every page.")
+            return
+        designs = state.script.designs
+        if len(designs) > 1:
+            chosen = designs.index(state.imported)
+            st.selectbox(
+                f"The script has {len(designs)} tables",
+                help="The one to work on. The others stay here.",
+                format_func=lambda at: designs[at].table.name,
+                **controls.bound("picked", chosen, workspace.pick_table, range(len(designs))),
+            )
+        markup.message("info", f"Imported {state.imported.table.name}.")
+        report(state, in_full=True)
+        for note in serdes.notes(state.imported):
+            markup.message("warning", note)
+        st.code(serdes.to_ddl(state.imported), language="sql", wrap_lines=True)
+
+
+def _entry(workspace: Workspace) -> None:
+    box = TextBox("script")
+
+    def upload() -> None:
+        if not (file := st.session_state.script_file):
+            return
+        try:
+            box.fill(file.getvalue().decode())
+        except UnicodeDecodeError:
+            workspace.messages = {"import": f"{file.name} is not UTF-8 text. Save it as UTF-8."}
+        else:
+            workspace.import_ddl(box.text)
+
+    def show_own() -> None:
+        box.fill(serdes.to_ddl(workspace.state.design, as_designed=True))
+
+    with st.container(key="script"):
+        box.draw(
+            "A script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED",
+            height=440,
+            placeholder="CREATE EXTERNAL TABLE …;\nALTER TABLE … ADD PARTITION …;",
+            help="Beeline's borders may stay. Later ALTER TABLE statements are applied.",
+        )
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Import", type="primary", on_click=lambda: workspace.import_ddl(box.text))
+        st.button("Start from the present design", on_click=show_own)
+    st.file_uploader(
+        "Or upload it",
+        key="script_file",
+        on_change=upload,
+        max_upload_size=8,
+        help="A UTF-8 text file.",
+    )
+
+
+def report(state: State, *, in_full: bool) -> None:
+    """On the Playground, only until the design is edited."""
+    script = state.script
+    if not script or not (in_full or state.design == state.imported):
+        return
+    for error in script.errors[:_MESSAGES_SHOWN]:
+        markup.message("error", f"Not applied. {error}")
+    if script.slips:
+        heading = "Hive would refuse this, and the DDL below has it mended:"
+        markup.message("warning", "\n".join([heading, *map(str, script.slips)]))
+    markup.message("warning", "\n".join(script.warnings[:_MESSAGES_SHOWN]))
+    markup.message("info", "\n".join(map(str, script.left_out)))
+    if len(script.designs) > 1 and not in_full:
+        markup.message(
+            "info", f"The script has {len(script.designs)} tables. Pick one on the DDL page."
+        )

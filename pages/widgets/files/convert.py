@@ -1,0 +1,186 @@
+"""Writes the previewed rows in another format, and says first what that would lose."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+import serdes
+from pages.runtime import jobs, spool
+from pages.runtime.isolation import LONG_SECONDS, isolated
+from pages.state.state import State
+from pages.widgets import browser, controls, markup
+from serdes import FORMATS, WRITTEN_CODECS, Design, File, SerdesError, Written
+
+_OWN, _SPREADSHEET = "this table", "spreadsheet"
+_GROUPS = {"orc": "Stripe size", "parquet": "Row group size", "avro": "Block size"}
+_KEYS = {
+    "orc": ("orc.compress", "orc.stripe.size"),
+    "parquet": ("parquet.compression", "parquet.block.size"),
+    "avro": ("avro.output.codec", "avro.mapred.sync.interval"),
+}
+_SIZES = (16 << 10, 64 << 10, 256 << 10, 1 << 20, 8 << 20, 64 << 20, 128 << 20, 256 << 20)
+_LOSSES_IN_VIEW = 6
+
+Opener = Callable[[File, Design], None]
+
+
+@dataclass(frozen=True)
+class _Result:
+    state: State
+    choices: dict[str, Any]
+    file: File
+    target: Design
+    written: Written
+
+
+@st.dialog("Convert the rows", width="medium")
+def dialog(state: State) -> None:
+    panel(state)
+
+
+def panel(state: State, on_open: Opener | None = None) -> None:
+    choices = _choices(state)
+    if st.button("Write the file", type="primary"):
+        st.session_state.conversion = None
+        bar = st.progress(0.0)
+        try:
+            st.session_state.conversion = _write(state, choices, bar.progress)
+        except SerdesError as error:
+            markup.message("error", str(error))
+        bar.empty()
+    result: _Result | None = st.session_state.get("conversion")
+    if result and result.state is state and result.choices == choices:
+        _show(result, on_open)
+    else:
+        st.session_state.conversion = None  # It may be large.
+
+
+def codec_help(to: str) -> str:
+    if to in _KEYS:
+        return f"`{_KEYS[to][0]}`: each file names its own codec, so readers need no setting."
+    return "Text has no property for it: Hadoop goes by the file's extension."
+
+
+def _choices(state: State) -> dict[str, Any]:
+    """The arguments of `serdes.converted`, but for the two formats that only this page has."""
+    formats, table, kept = dict(FORMATS), state.design.table, controls.choices()
+    formats["csv"] += f". The values are exact. To open them in Excel, choose {_SPREADSHEET}"
+    formats[_SPREADSHEET] = (
+        "CSV to open in a spreadsheet, and not for a table. Text that could run as a formula, "
+        "such as =1+1 or +47 555, gets a ' before it"
+    )
+    if table.stored_as == "TEXTFILE":
+        formats[_OWN] = "Through its own SerDe, with the bytes that an INSERT would write"
+    format_place, codec_place, size_place = st.columns(3, gap="xsmall")
+    to = format_place.selectbox(
+        "Format",
+        help="`STORED AS` and the SerDe of the new file's table.",
+        **kept.one("convert_to", next(iter(formats)), formats),
+    )
+    markup.note(f"{formats[to]}.")
+    if to == _SPREADSHEET:
+        return {"to": to, "codec": "none"}
+    choices: dict[str, Any] = {"to": to}
+    codecs = serdes.codecs_for(to)
+    choices["codec"] = codec_place.selectbox(
+        "Codec", help=codec_help(to), **kept.one(f"codec.{to}", codecs[0], codecs)
+    )
+    if to in _GROUPS:
+        choices["group_size"] = size_place.selectbox(
+            _GROUPS[to],
+            format_func=_size_label,
+            placeholder=_size_label(None),
+            help=f"`{_KEYS[to][1]}`: the unit of splitting and of skipping. Small ones show that "
+            "on a small file.",
+            **kept.one(f"group_size.{to}", None, (None, *_SIZES)),
+        )
+    if to in ("orc", "parquet"):
+        try:
+            columns = serdes.converted(state.design, to).table.columns
+        except SerdesError:
+            columns = ()  # Writing meets the same error, and shows it.
+        names = [column.name for column in columns if isinstance(column.type, serdes.ScalarType)]
+        choices["bloom_columns"] = st.multiselect(
+            "Bloom filters",
+            placeholder="None",
+            help=f"`{to}.bloom.filter.columns`: they let a test for equality skip rows. Choose "
+            "columns with many values.",
+            **kept.several("bloom_columns", names),
+        )
+    if to == "parquet":
+        choices["nanoseconds"] = st.checkbox(
+            "Keep nanoseconds",
+            help="`hive.parquet.timestamp.time.unit`: in place of microseconds. Timestamps then "
+            "hold only the years 1678 to 2262.",
+            **kept.one("nanoseconds", False),
+        )
+    return choices
+
+
+def _size_label(size: int | None) -> str:
+    if size is None:
+        return "Hive's default"
+    return f"{size >> 20} MB" if size >> 20 else f"{size >> 10} KB"
+
+
+def _write(state: State, choices: dict[str, Any], show: Callable[[float], object]) -> _Result:
+    for_spreadsheet = choices["to"] == _SPREADSHEET
+    settings = {**choices, "to": "csv"} if for_spreadsheet else choices
+    to, codec = settings["to"], settings["codec"]
+    target = state.design if to == _OWN else serdes.converted(state.design, **settings)
+    suffix = ".txt" if to in ("text", _OWN) else f".{to}"
+    suffix += "" if to in _GROUPS else WRITTEN_CODECS.get(codec, "")
+    suffix = f"-spreadsheet{suffix}" if for_spreadsheet else suffix
+    is_taken = any(file.name == markup.file_name(state.design, suffix) for file in state.files)
+    file = spool.spooled(markup.file_name(state.design, "-converted" * is_taken + suffix))
+    written = isolated(
+        jobs.convert,
+        *(state.files, state.design, target, file.content),
+        seconds=LONG_SECONDS,
+        on_progress=show,
+        codec=codec,
+        for_spreadsheet=for_spreadsheet,
+    )
+    return _Result(state, choices, file, target, written)
+
+
+def _show(result: _Result, on_open: Opener | None) -> None:
+    written, file = result.written, result.file
+    lost = sum(loss.count for loss in written.losses)
+    outcome = (
+        f"{lost:,} values or rows would be lost or changed:" if lost else "Every value reads back."
+    )
+    is_for_a_table = result.choices["to"] != _SPREADSHEET
+    if not lost and not is_for_a_table:
+        outcome = "It is for a spreadsheet. For a table's exact values, choose csv."
+    rows = f"{written.rows:,} row{'s' * (written.rows != 1)}"
+    summary = f"{rows} written, in {markup.size(file.size)}. {outcome}"
+    markup.message("error" if lost else "info", summary)
+    with st.container(height=260 if len(written.losses) > _LOSSES_IN_VIEW else "content"):
+        for message in (*written.losses, *written.notices):
+            markup.message("warning", str(message))
+    ddl = serdes.to_ddl(result.target)
+    with st.container(horizontal=True):
+        label = "Save it with these losses" if lost else "Save the file"
+        content = partial(spool.content_of, file)
+        browser.download_button(label, content, file.name, mime="application/octet-stream")
+        if not is_for_a_table:
+            return
+        browser.download_button("Save its DDL", ddl, markup.file_name(result.target, ".sql"))
+        if on_open:
+            st.button(
+                "Open it here",
+                help="Takes the new file and its table in place of yours. Undo brings those back.",
+                on_click=_open,
+                args=(on_open, result),
+            )
+    if on_open:
+        st.code(ddl, language="sql", wrap_lines=True)
+
+
+def _open(on_open: Opener, result: _Result) -> None:
+    on_open(result.file, result.target)
+    st.session_state.files_tab = "Look inside"

@@ -1,0 +1,235 @@
+"""One page of rows. The grid gets text only, because it would round numbers and hide NULLs."""
+
+import itertools
+import math
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+from pandas.io.formats.style import Styler
+
+import serdes
+from pages.runtime import jobs
+from pages.runtime.background_check import BackgroundCheck
+from pages.runtime.isolation import LONG_SECONDS, isolated
+from pages.state.workspace import State
+from pages.widgets import markup, session
+from pages.widgets.deferred import Deferred
+from pages.widgets.files import convert
+from pages.widgets.playground import cell_detail, trace
+from pages.widgets.playground.cell_detail import Line
+from serdes import Group, Preview, PreviewRow, Report, SerdesError, SkippedLine
+
+_ROWS_PER_PAGE = 100
+_CELLS_PER_PAGE = 4000
+_LONGEST_RUN = 20
+_PATIENCE = 1.5
+# The browser paints nothing until it has laid out all that has come, so new rows get a head start.
+_HEAD_START = 0.2
+_ROW_HEIGHT = 28
+_ROWS_IN_VIEW = 11
+_PIXELS_PER_CHARACTER = 6.7
+_WIDE = 300
+_LIMITS = (440, _WIDE, 220, 180, 150, 125)
+# Its width in a window of 1,280 pixels.
+_NARROW_GRID = 890
+
+
+def panel(state: State, later: Deferred, *, only_problems: bool, has_tools: bool) -> None:
+    survey, view = later.survey, f"{id(state.files)}.{only_problems}"
+    size = max(5, min(_ROWS_PER_PAGE, _CELLS_PER_PAGE // len(state.design.table.columns)))
+    number = st.session_state.get(f"page.{view}", 1)
+    # The plain first page does not wait for the count.
+    positions: Sequence[int] = range(size)
+    if only_problems or number > 1:
+        survey.is_counted(_PATIENCE)
+        rows = _rows(survey.report, only_problems=only_problems)
+        number = min(number, max(1, math.ceil(len(rows) / size)))
+        positions = (
+            rows[(number - 1) * size : number * size] or positions[: size * (not only_problems)]
+        )
+    try:
+        page = session.remembered("page", serdes.preview, state.files, state.design, positions)
+    except SerdesError as error:
+        markup.message("error", str(error))
+        return
+    later.with_the_count(lambda: markup.message("error", survey.error))
+    skipped = page.skipped
+    if only_problems:
+        skipped = survey.report.skipped_lines if number == 1 else ()
+        skipped = tuple(line for line in skipped if line.is_lost)
+    lines = _in_order(page.rows, skipped)
+    if not lines:
+        later.with_the_count(
+            lambda: markup.message("info", _why_empty(survey, only_problems=only_problems))
+        )
+        return
+    unit = "line" if state.design.table.stored_as == "TEXTFILE" else "row"
+    key, several = f"grid.{view}.{number}", len(state.files) > 1
+    clicked = _grid(page, lines, key, unit, several_files=several)
+    if st.session_state.get("drawn_page") is not page:
+        st.session_state.drawn_page = page
+        time.sleep(_HEAD_START)
+    row, column = clicked or cell_detail.first_problem(lines)
+
+    def footer() -> None:
+        report, start = survey.report, (number - 1) * size
+        counted = report.problem_rows if only_problems else report.records
+        total = max(start + len(page.rows), counted)
+        caption = f"Rows {start + 1:,} to {min(start + size, total):,} of {total:,}"
+        caption = caption if total else "No rows"
+        if not only_problems and (dropped := report.records - report.rows):
+            caption += f", less {dropped:,} that the view drops"
+        st.caption(caption, width="content")
+        if (pages := math.ceil(len(_rows(report, only_problems=only_problems)) / size)) > 1:
+            st.pagination(pages, key=f"page.{view}")
+        st.space("stretch")
+        if isinstance(row, PreviewRow) and st.button(
+            f"Follow {unit} {row.line:,}",
+            key="follow",
+            icon=":material/route:",
+            type="tertiary",
+            help="The selected cell's record, step by step from its bytes to its row, and back.",
+        ):
+            trace.dialog(state, row)
+        if has_tools:
+            _tools(state, unit, has_problems=bool(report.problems))
+
+    later.with_the_count(footer, st.container(horizontal=True, vertical_alignment="center"))
+    cell_detail.panel(state.design, page.names, row, column, is_selected=bool(clicked))
+
+
+def _in_order(rows: Sequence[PreviewRow], skipped: Sequence[SkippedLine]) -> list[Line]:
+    """A long run of skipped lines is cut short, so that it leaves room for the rows."""
+    runs = itertools.groupby(skipped, key=lambda line: (line.file, line.position, line.kind))
+    shown = [line for _, run in runs for line in list(run)[:_LONGEST_RUN]]
+    return sorted([*shown, *rows], key=lambda line: (line.position, isinstance(line, PreviewRow)))
+
+
+def _rows(report: Report, *, only_problems: bool) -> Sequence[int]:
+    return report.problem_positions if only_problems else range(report.records)
+
+
+def _tools(state: State, unit: str, *, has_problems: bool) -> None:
+    if st.button(
+        "Convert",
+        icon=":material/swap_horiz:",
+        type="tertiary",
+        help="Write these rows in another format.",
+    ):
+        convert.dialog(state)
+    st.download_button(
+        f"{unit.title()}s with problems",
+        lambda: isolated(jobs.problem_lines, state.files, state.design, seconds=LONG_SECONDS),
+        file_name="problem-lines.txt",
+        mime="text/plain",
+        icon=":material/download:",
+        type="tertiary",
+        help=f"Download every {unit} with a problem, as the file has it.",
+        disabled=not has_problems,
+        on_click="ignore",
+    )
+
+
+def _why_empty(survey: BackgroundCheck, *, only_problems: bool) -> str:
+    if not only_problems:
+        if survey.design.table.stored_as != "TEXTFILE":
+            return "The files hold no rows."
+        return "No rows are left once the header and footer lines are skipped."
+    return "No row has a problem." if survey.is_counted() else "No row with a problem so far."
+
+
+def _grid(
+    page: Preview, lines: list[Line], key: str, unit: str, *, several_files: bool
+) -> tuple[Line, int] | None:
+    """Draws the grid, and returns the selected line and column."""
+    labels = {"line": unit}
+    for position, (name, type_) in enumerate(zip(page.names, page.types, strict=True)):
+        labels[str(position)] = f"{name} · {str(type_).replace('`', '')}"
+    labels["row"] = "whole row"
+    rows = [_texts(line, len(page.names), several_files) for line in lines]
+    texts = dict(zip(labels, zip(*rows, strict=True), strict=True))
+    if not any(texts["row"]):
+        del labels["row"]
+    widths = _widths({name: [label, *texts[name]] for name, label in labels.items()}, page)
+    event = st.dataframe(
+        _styled(pd.DataFrame(texts), lines),
+        key=key,
+        hide_index=True,
+        row_height=_ROW_HEIGHT,
+        height=38 + _ROW_HEIGHT * min(len(rows), _ROWS_IN_VIEW),
+        column_order=list(labels),
+        column_config={
+            name: st.column_config.TextColumn(label, pinned=name == "line", width=widths[name])
+            for name, label in labels.items()
+        },
+        on_select="rerun",
+        selection_mode="single-cell",
+    )
+    for position, name in event.selection.cells:
+        column = int(name) if name.isdigit() else 0
+        if position < len(lines) and column < len(page.names):
+            return lines[position], column
+    return None
+
+
+def _styled(texts: pd.DataFrame, lines: list[Line]) -> Styler:
+    """Streamlit has pandas lay out an HTML table, and takes the colours from that. It would be a
+    third of the redraw, so the colours are handed over in its place.
+    """
+    cells = defaultdict(list)
+    for at, line in enumerate(lines):
+        for column, style in enumerate(_styles(line, texts.shape[1])):
+            cells[style].append(f"row{at}_col{column}")
+    rules = [{"props": [s.split(": ")], "selectors": own} for s, own in cells.items() if s]
+    styler = texts.style
+    styler._translate = lambda *_: {"cellstyle": rules}  # type: ignore[attr-defined]
+    return styler
+
+
+def _texts(row: Line, width: int, several_files: bool) -> list[str]:
+    line = f"{row.file}:{row.line}" if several_files else str(row.line)
+    if isinstance(row, SkippedLine):
+        # The reason stands beside the number, which stays in view while the grid scrolls.
+        label = f"{line} ! lost row" if row.is_lost else f"{line} · {row.kind.value}"
+        return [label, *row.fields[:width], *[""] * (width - len(row.fields)), ""]
+    note = row.cause.label if row.cause else ""
+    return [f"{line} !" if note else line, *(cell.text for cell in row.cells), note]
+
+
+def _styles(row: Line, width: int) -> list[str]:
+    if isinstance(row, SkippedLine):
+        style = markup.GROUP_STYLES[Group.LOST if row.is_lost else Group.MEANT]
+        return [style if row.is_lost else "", *[style] * (width - 1)]
+    # A nested value with a meant NULL inside is not greyed as a whole.
+    cells = [
+        markup.style_of(cell.cause) if cell.cause.is_problem or cell.text == "NULL" else ""
+        for cell in row.cells
+    ]
+    own = markup.style_of(row.cause)
+    # The grid fades its first column by itself.
+    return [own, *cells, own]
+
+
+def _widths(columns: dict[str, list[str]], page: Preview) -> dict[str, int]:
+    """The grid's own sizing passes over rare long cells, which here are the ones that matter."""
+    needed = {name: max(map(_pixels, texts)) for name, texts in columns.items()}
+    kept: dict[str, int] = defaultdict(int)
+    for row in page.rows:
+        for column, cell in enumerate(row.cells):
+            if cell.cause.is_problem:
+                kept[str(column)] = max(kept[str(column)], min(_pixels(cell.text), _WIDE))
+
+    def at_most(limit: int) -> dict[str, int]:
+        return {name: max(min(width, limit), kept[name]) for name, width in needed.items()}
+
+    # The widest columns give way if that brings all into view, but not so far as to cut the text
+    # of a problem. The grid spreads any room left.
+    fitting = (each for each in map(at_most, _LIMITS) if sum(each.values()) <= _NARROW_GRID)
+    return next(fitting, at_most(_WIDE))
+
+
+def _pixels(text: str) -> int:
+    return round(24 + _PIXELS_PER_CHARACTER * len(text))

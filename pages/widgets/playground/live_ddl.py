@@ -1,0 +1,113 @@
+"""The live DDL, with the table's name and place."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+import serdes
+from pages.state.workspace import Workspace
+from pages.widgets import browser, controls, markup
+from pages.widgets.ddl import importing
+from pages.widgets.text_box import TextBox
+from serdes import Design
+
+_LINES_IN_VIEW = 30
+_OUR_JAVA_PACKAGE = "serdeplayground."
+
+
+def panel(workspace: Workspace) -> None:
+    state = workspace.state
+    ddl = serdes.to_ddl(state.design)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.subheader("DDL", anchor=False)
+        _import(workspace)
+        browser.download_button(
+            "Download",
+            ddl,
+            markup.file_name(state.design, ".sql"),
+            type="primary",
+            disabled=bool(state.errors),
+        )
+    name_and_place(workspace)
+    with st.container():
+        if state.errors:
+            markup.message("error", "Fix the error to download. This DDL is what last worked.")
+        markup.message("warning", workspace.messages.get("export"))
+        importing.report(state, in_full=False)
+        _notes(state.design)
+        if not state.draft.external:
+            markup.message("warning", "A managed table owns its files: DROP TABLE deletes them.")
+        elif state.draft.properties.get("external.table.purge", "").lower() == "true":
+            markup.message("warning", "external.table.purge is set: DROP TABLE deletes the files.")
+    code(ddl)
+
+
+def code(ddl: str) -> None:
+    height = 640 if ddl.count("\n") > _LINES_IN_VIEW else None
+    st.code(ddl, language="sql", wrap_lines=True, height=height or "content")
+
+
+def name_and_place(workspace: Workspace) -> None:
+    def binding(part: str) -> dict[str, Any]:
+        edit = partial(workspace.edit_table, part)
+        return controls.bound(f"table.{part}", getattr(workspace.state.draft, part), edit)
+
+    name, location = st.columns([2, 3], gap="xsmall")
+    name.text_input(
+        "Table name", live=True, help="`name`: table or database.table.", **binding("name")
+    )
+    location.text_input(
+        "LOCATION",
+        live=True,
+        placeholder="s3a://bucket/folder/",
+        help="`location`: the files' folder. Left empty, Hive makes one in its warehouse.",
+        **binding("location"),
+    )
+    st.checkbox(
+        "EXTERNAL table",
+        help="`EXTERNAL`: DROP TABLE leaves an external table's files alone.",
+        **binding("external"),
+    )
+    with st.container():
+        for part in ("name", "location"):
+            markup.message("error", workspace.state.errors.get(part))
+
+
+def _notes(design: Design) -> None:
+    # The SerDe's own notes head the DDL, and those on ignored properties stand above the grid.
+    serde = serdes.SERDES.get(design.table.serde)
+    told = [
+        *(serde.notes(design.table) if serde else ()),
+        *serdes.ignored_properties(design).values(),
+    ]
+    for note in serdes.notes(design):
+        markup.message("warning", None if note in told else note)
+    if design.table.serde.startswith(_OUR_JAVA_PACKAGE):
+        st.download_button(
+            "Java twins (Maven project)",
+            serdes.java_project,
+            file_name="serde-playground-serdes.zip",
+            mime="application/zip",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+
+
+def _import(workspace: Workspace) -> None:
+    box = TextBox("imported_ddl")
+
+    def take() -> None:
+        workspace.import_ddl(box.text)
+        st.session_state.importing = "import" in workspace.messages
+        if "import" not in workspace.messages:
+            box.clear()
+
+    with st.popover("Import", key="importing", on_change="rerun"), st.container(width=560):
+        box.draw(
+            "CREATE TABLE statement",
+            height=260,
+            help="Also a script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED.",
+        )
+        markup.message("error", workspace.messages.get("import"))
+        st.button("Use this table", on_click=take, type="primary")

@@ -1,0 +1,186 @@
+"""Where the data comes from: uploads, pasted text or a sample."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from pages.runtime import housekeeping, spool
+from pages.state.samples import samples
+from pages.state.state import Origin
+from pages.state.workspace import Workspace
+from pages.widgets import controls, markup
+from pages.widgets.text_box import TextBox
+from serdes import File, SerdesError
+
+_FILES_IN_VIEW = 4
+_FILES_LISTED = 40
+
+
+def panel(workspace: Workspace) -> None:
+    state = workspace.state
+    _uploader(workspace)
+    with st.container(horizontal=True, gap="xxsmall", wrap=False, key="source_buttons"):
+        _folder(workspace)
+        _paste(workspace)
+        st.button(
+            "New",
+            on_click=workspace.start_blank,
+            help="Start a new table, with no file and one column.",
+            width="stretch",
+        )
+    markup.message("error", workspace.messages.get("files"))
+    markup.message("info", workspace.messages.get("names"))
+    st.selectbox(
+        "Sample",
+        format_func=lambda key: samples()[key].title,
+        placeholder="Or try a sample",
+        label_visibility="collapsed",
+        **controls.bound(
+            "sample_choice",
+            state.sample and state.sample.key,
+            lambda key: workspace.open_sample(samples()[key]) if key else workspace.start_blank(),
+            samples(),
+        ),
+    )
+    if state.sample:
+        markup.note(state.sample.about)
+    elif state.files:
+        _file_list(workspace)
+
+
+def undo_button(workspace: Workspace) -> None:
+    st.button(
+        "Undo", icon=":material/undo:", on_click=workspace.undo, disabled=not workspace.can_undo
+    )
+
+
+def replaced_notice(workspace: Workspace) -> None:
+    """It has a container even when there is no notice, so that the rest of the page stays put."""
+    with st.container(key="replaced"):
+        if notice := workspace.messages.get("replaced"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                markup.message("warning", notice)
+                st.button("Undo", key="undo_replacing", on_click=workspace.undo)
+
+
+def _take(
+    workspace: Workspace, uploads: list[UploadedFile], add: Callable[[Iterable[File]], None]
+) -> None:
+    try:
+        add([spool.spooled(upload.name, upload.getvalue()) for upload in uploads])
+    except SerdesError as error:
+        workspace.messages = {"files": str(error)}
+    for upload in uploads:
+        housekeeping.release(upload)
+
+
+def _uploader(workspace: Workspace) -> None:
+    # The workspace keeps the files. A new key empties the uploader, so they are not held twice.
+    uploads = st.session_state.setdefault("uploads", 0)
+
+    def take() -> None:
+        _take(workspace, st.session_state[f"upload.{uploads}"], workspace.add_files)
+        st.session_state.uploads = uploads + 1
+
+    st.file_uploader(
+        "Files",
+        accept_multiple_files=True,
+        key=f"upload.{uploads}",
+        on_change=take,
+        help="Text or JSON lines under any Hadoop codec, ORC, Parquet, Avro, RCFile or "
+        "SequenceFile. Several files are read as one table. The first few MB of a large text "
+        "file (`head -c`) will do.",
+    )
+
+
+def _folder(workspace: Workspace) -> None:
+    key = f"folder.{st.session_state.uploads}"
+
+    def take() -> None:
+        _take(workspace, st.session_state[key], workspace.add_folder)
+        st.session_state.uploads += 1
+        st.session_state.picking_folder = False
+
+    with st.popover("Folder", key="picking_folder", on_change="rerun", width="stretch"):
+        st.file_uploader(
+            "A table's folder, which may hold partitions such as dt=2024-01-05",
+            accept_multiple_files="directory",
+            key=key,
+            on_change=take,
+            help="Hive passes over names that start with _ or a dot, and so do we.",
+            width=380,
+        )
+
+
+def _paste(workspace: Workspace) -> None:
+    box = TextBox("pasted_lines")
+
+    def take() -> None:
+        workspace.paste_lines(box.text)
+        st.session_state.pasting_text = False
+
+    with (
+        st.popover("Paste", key="pasting_text", on_change="rerun", width="stretch"),
+        st.container(width=480),
+    ):
+        box.draw(
+            "Lines of your file", height=200, max_chars=1_000_000, help="They become a UTF-8 file."
+        )
+        st.button("Use these lines", on_click=take, type="primary")
+
+
+def _file_list(workspace: Workspace) -> None:
+    files = workspace.state.files
+    with st.container(height=170 if len(files) > _FILES_IN_VIEW else "content", gap=None):
+        for position, file in enumerate(files[:_FILES_LISTED]):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.html(
+                    f'<div class="file">{markup.text(file.name)} · {markup.size(file.size)}</div>'
+                )
+                st.button(
+                    "Remove",
+                    key=f"remove_file.{position}",
+                    type="tertiary",
+                    on_click=workspace.remove_file,
+                    args=(file.name,),
+                )
+    if len(files) > _FILES_LISTED:
+        markup.note(f"And {len(files) - _FILES_LISTED:,} more files.")
+    if workspace.state.is_rewritten:
+        st.download_button(
+            "Save the rewritten file",
+            partial(spool.content_of, files[0]),
+            files[0].name,
+            type="primary",
+            width="stretch",
+            on_click="ignore",
+        )
+    _answers(workspace)
+    if workspace.state.origin is Origin.DETECTED and (detection := workspace.state.detection):
+        reasons = "".join(f"<li>{markup.text(each)}</li>" for each in detection.proposal.reasons)
+        st.html(
+            f'<details class="note"><summary>Why this table</summary><ul>{reasons}</ul></details>'
+        )
+    if workspace.state.origin is Origin.USER:
+        markup.note("The files are read through your own table.")
+        st.button(
+            "Detect the table again",
+            on_click=workspace.detect,
+            help="New files keep your design. This replaces it with one detected from the files.",
+            width="stretch",
+        )
+
+
+def _answers(workspace: Workspace) -> None:
+    """An answer also holds for the files that are added later, so it stays in view."""
+    state = workspace.state
+    for key, question in state.answered.items() if state.takes_answers else ():
+        answer = partial(workspace.answer, key)
+        st.selectbox(
+            f"Your answer: {key.replace('_', ' ')}",
+            format_func=question.options.__getitem__,
+            help="The files left this question open. The answer also holds for new files.",
+            **controls.bound(f"answer.{key}", state.answers[key], answer, question.options),
+        )

@@ -1,0 +1,107 @@
+"""One lesson, step by step. Its texts are the facilitator's, and so may be Markdown."""
+
+from urllib.parse import quote
+
+import streamlit as st
+
+from pages.state.course import Course
+from pages.widgets import markup
+from pages.widgets.files import format_comparison
+from pages.widgets.playground import trace
+from pages.widgets.workshop import exercise
+from serdes import TARGETS, File
+
+READ, _REPAIR = "Read and predict", "Repair"
+_EXTRAS = {"follow": "Follow one record", "engines": "Other engines", "formats": "Compare formats"}
+_LINES_SHOWN = 8
+
+
+def panel(course: Course) -> str:
+    """Returns the step that is on show."""
+    lesson, workspace = course.lesson, course.workspace
+    markup.message("error", workspace.messages.get("lesson"))
+    steps = [READ, _REPAIR, *(_EXTRAS[name] for name in dict.fromkeys(lesson.extras))]
+    has_begun = course.progress.prediction or workspace.state.design != lesson.start
+    key = f"step.{lesson.key}"
+    st.session_state.setdefault(key, _REPAIR if has_begun else READ)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        title = markup.text(lesson.title)
+        st.html(f'<div class="headline">{title}<span>{lesson.minutes} minutes</span></div>')
+        st.segmented_control("Step", steps, required=True, key=key, label_visibility="collapsed")
+        step: str = st.session_state[key]
+        with st.popover("Link", type="tertiary"):
+            markup.note("Opens this lesson, without your work on it.")
+            st.code(f"{st.context.url or ''}?lesson={quote(lesson.key)}", language=None)
+    # A container for each step, so that none shows a leftover of the last while it loads.
+    with st.container(key=f"step_{steps.index(step)}"):
+        if step == READ:
+            _read(course, key)
+        elif step == _REPAIR:
+            exercise.panel(course).draw()
+        elif step == _EXTRAS["follow"]:
+            trace.picker(workspace.state)
+        elif step == _EXTRAS["engines"]:
+            _engines(course)
+        else:
+            format_comparison.panel(workspace.state)
+    return step
+
+
+def _read(course: Course, step_key: str) -> None:
+    lesson = course.lesson
+    left, right = st.columns(2, gap="medium")
+    with left, st.container(key="explanation"):
+        st.markdown(lesson.explanation)
+        _prediction(course, step_key)
+    with right:
+        for file in lesson.files[:3]:
+            markup.note(f"The file {file.name}, of {markup.size(file.size)}")
+            st.html(f'<div class="raw">{markup.text(_start_of(file))}</div>')
+        markup.note("The table")
+        st.code(lesson.start_sql, language="sql", wrap_lines=True)
+
+
+def _prediction(course: Course, step_key: str) -> None:
+    lesson, chosen = course.lesson, course.progress.prediction
+    with st.container(border=True, key="prediction"):
+        st.markdown(f"**Predict.** {lesson.question}")
+        if not chosen:
+            for number, choice in enumerate(lesson.choices, 1):
+                st.button(choice, f"choice.{number}", on_click=course.predict, args=(number,))
+            return
+        right = lesson.choices[lesson.answer - 1]
+        if chosen == lesson.answer:
+            st.success(f"**Right:** {right}.\n\n{lesson.why}")
+        else:
+            st.warning(f"**Not quite. The answer is:** {right}.\n\n{lesson.why}")
+        st.button(
+            "See the rows, and repair the table",
+            type="primary",
+            on_click=st.session_state.update,
+            args=({step_key: _REPAIR},),
+        )
+
+
+def _start_of(file: File) -> str:
+    with file.open() as content:
+        head = content.read(1000)
+    if b"\0" in head:
+        head = head[:24] + b" ..."
+    lines = head.decode(errors="backslashreplace").split("\n")
+    text = "\n".join(lines[:_LINES_SHOWN]).rstrip("\n") + "\n…" * any(lines[_LINES_SHOWN:])
+    return "".join(c if c.isprintable() or c == "\n" else f"\\x{ord(c):02X}" for c in text)
+
+
+def _engines(course: Course) -> None:
+    st.markdown(
+        "Where each engine would return other rows than Hive, or needs another table, for your "
+        "present design. The **DDL** page tells the same of your own tables."
+    )
+    for name, target in TARGETS.items():
+        if name != "hive":
+            st.subheader(target.label, anchor=False)
+            markup.note(target.evidence)
+            found = course.lesson.differences_on(name, course.workspace.state.design)
+            for text in found:
+                markup.message("warning", text)
+            markup.message("info", None if found else "We know of no difference in these rows.")

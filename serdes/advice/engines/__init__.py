@@ -1,1 +1,0 @@
-"""Where other engines read the same bytes otherwise than Hive 4.1."""

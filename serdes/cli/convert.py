@@ -1,0 +1,133 @@
+"""The commands that write a file: `serdes convert` and `java-project`."""
+
+import signal
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+import serdes
+from serdes import Design, File, InputError, LossError, Report, Written
+from serdes.cli.common import (
+    load_design,
+    progress_bar,
+    proposal_of,
+    report_on,
+    tell,
+    tell_skipped,
+    warn,
+    warn_of_notes,
+)
+from serdes.detect.rewrites import rewritten
+from serdes.model.types import Primitive, walk
+from serdes.storage.files import is_hidden, list_files
+from serdes.storage.output import opened
+
+
+def convert(arguments: Namespace) -> int:
+    _check_place(arguments)
+    # Pinned once, so that a change between two readings is noticed too.
+    files = [file.pin() for file in list_files(arguments.paths)]
+    files, design, report = _checked(arguments, files)
+    target = _target(arguments, design)
+    tell_skipped(report.skipped, report.skipped_lines)
+    for finding in report.findings:
+        if finding.rows or finding.examples:
+            place = "".join(f", first at {e.file}, line {e.line:,}" for e in finding.examples[:1])
+            warn(f"{finding.title} ({finding.extent}{place}). {finding.detail}")
+    if report.has_loss and not arguments.allow_loss:
+        for notice in report.notices:
+            warn(notice)
+        cause = "Hive would misread the input"
+        remedy = "`serdes check` shows the causes and the fixes"
+        if not replace(report, lines_in_doubt=0).has_loss:
+            cause, remedy = "a line may or may not be a row", "Answer the question above"
+        tell(
+            f"Nothing was written, because {cause} ({report.headline}). {remedy}. To write it "
+            "anyway, give --allow-loss."
+        )
+        return 1
+    # So that being stopped removes the partial file, as Ctrl-C does.
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        with progress_bar() as show:
+            written = serdes.write(
+                serdes.read(files, design),
+                target,
+                arguments.out,
+                codec=arguments.codec,
+                allow_loss=arguments.allow_loss,
+                on_progress=show,
+                for_spreadsheet=arguments.spreadsheet,
+            )
+    except LossError as error:
+        _tell_losses(error.written)
+        remedy = _remedy(arguments, target, error.written)
+        tell(f"Nothing was written, because values would be lost. {remedy}, or give --allow-loss.")
+        return 1
+    _tell_losses(written)
+    tell(f"wrote {written.rows:,} {'row' if written.rows == 1 else 'rows'}.")
+    print(serdes.to_ddl(target), end="")
+    return 0
+
+
+def _checked(arguments: Namespace, files: list[File]) -> tuple[list[File], Design, Report]:
+    """The files as they must be cut into records, their design, and what `check` says of that."""
+    proposal = proposal_of(arguments, files=files)
+    if not proposal.rewrite:
+        report = report_on(files, proposal)
+        fixes = (fix for finding in report.findings for fix in finding.fixes if fix.rewrite)
+        if not (fix := next(fixes, None)):
+            return files, proposal.design, report
+        proposal = replace(proposal, design=fix.design, rewrite=fix.rewrite)
+    tell("No SerDe can read the input as it is, so its records are cut anew.")
+    files = rewritten(files, proposal.rewrite)
+    return files, proposal.design, report_on(files, proposal)
+
+
+def _target(arguments: Namespace, design: Design) -> Design:
+    settings = {
+        "group_size": arguments.group_size,
+        "bloom_columns": arguments.bloom,
+        "nanoseconds": arguments.nanoseconds,
+    }
+    if arguments.to:
+        return serdes.converted(design, arguments.to, codec=arguments.codec, **settings)
+    if any(settings.values()):
+        raise InputError("With --to-table, put the settings for writing in its TBLPROPERTIES.")
+    target = load_design(arguments.to_table)
+    warn_of_notes(target)
+    return target
+
+
+def _remedy(arguments: Namespace, target: Design, written: Written) -> str:
+    lost = {loss.column for loss in written.losses}
+    types = (type_ for c in target.table.columns if c.name in lost for type_ in walk(c.type))
+    if arguments.to == "parquet" and not arguments.nanoseconds and Primitive.TIMESTAMP in types:
+        return "If times are cut, give --nanoseconds. Otherwise choose another format"
+    return "Choose another format"
+
+
+def _check_place(arguments: Namespace) -> None:
+    out = Path(arguments.out).resolve()
+    if out in [Path(each).resolve() for each in (arguments.table, arguments.to_table) if each]:
+        raise InputError(f"{arguments.out} is an input. Write to another file.")
+    if any(Path(each).resolve() in out.parents for each in arguments.paths):
+        raise InputError(f"{arguments.out} would become a part of the table. Use another folder.")
+    if out.is_file():
+        warn(f"{arguments.out} exists, and is replaced once the new file is whole.")
+    if arguments.to and out.suffix[1:] in {"orc", "parquet", "avro"} - {arguments.to}:
+        warn(f"{out.name} gets {arguments.to}, whatever its extension says.")
+    if is_hidden(out.name):
+        warn(f"Hive skips {out.name} in a table's folder, because of its first character.")
+
+
+def _tell_losses(written: Written) -> None:
+    for message in (*written.notices, *written.losses):
+        warn(str(message))
+
+
+def java_project(arguments: Namespace) -> int:
+    with opened(arguments.out, "none", []) as put:
+        put(serdes.java_project())
+    return 0

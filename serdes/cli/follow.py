@@ -1,0 +1,44 @@
+"""`serdes follow`."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+import serdes
+from serdes.cli.common import design_of
+from serdes.cli.text_table import print_aligned
+from serdes.pipeline.display import visible
+from serdes.pipeline.trace import Inspector
+
+_BYTES_SHOWN = 96
+
+
+def follow(arguments: Namespace) -> int:
+    design, line = design_of(arguments), arguments.line
+    if line is None:
+        line = next((row.line for row in serdes.preview(arguments.paths, design.landing).rows), 1)
+    journey = serdes.follow(arguments.paths, design, line, arguments.columns)
+    data, fields = journey.data + journey.end, journey.fields
+    shown = {
+        "bytes": [[data[:_BYTES_SHOWN].hex(" ") + " …" * (len(data) > _BYTES_SHOWN)]],
+        "record": [["".join(segment.text for segment in journey.segments)]],
+        "fields": [
+            [each.name, "{} to {}".format(*each.span) if each.span else "", each.state, each.text]
+            for each in fields
+        ],
+        "inspectors": list(_tree(journey.inspector, "")),
+        "row": [
+            *([each.name, each.cell.text] for each in fields if each.cell),
+            *([f"{name}, in the typed view", cell.text] for name, cell in journey.viewed),
+        ],
+        "serialize": [[journey.written or ""]],
+    }
+    for number, (step, sentence) in enumerate(journey.sentences.items(), 1):
+        print(f"{number}. {step.capitalize()}. {visible(sentence)}")
+        print_aligned([" ", *map(visible, row)] for row in shown[step] if any(row))
+    return 0
+
+
+def _tree(node: Inspector, indent: str) -> Iterator[list[str]]:
+    yield [indent + node.name, node.category, node.type, node.value]
+    for child in node.children:
+        yield from _tree(child, indent + "  ")

@@ -1,0 +1,1 @@
+"""Writes rows in another format, and reports what that loses."""

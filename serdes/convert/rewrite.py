@@ -1,0 +1,40 @@
+"""Writes files that no SerDe can read as one file that it can."""
+
+from dataclasses import replace
+
+from serdes.convert.losses import Written
+from serdes.convert.output_tables import converted
+from serdes.convert.writing import write
+from serdes.detect.rewrites import rewritten
+from serdes.model.finding import Rewrite
+from serdes.model.table import Design
+from serdes.pipeline.reading import Reading
+from serdes.storage.files import Sources, list_files
+from serdes.storage.lines import Framing, LineReader
+from serdes.storage.output import Destination, opened
+
+
+def rewrite(
+    sources: Sources, design: Design, how: Rewrite, out: Destination, *, allow_loss: bool = False
+) -> tuple[Design, Written]:
+    """Writes files that no SerDe can read as one that Hive can, and gives the design for it.
+
+    UTF-16 and JSON keep their text. Records with line ends inside become JSON lines.
+    """
+    files = rewritten(list_files(sources), how)
+    if how.joins in ("quotes", "regex"):
+        target = converted(design, "jsonl")
+        target = Design(replace(target.table, name=design.table.name))
+        return target, write(Reading(files, design, None, None), target, out, allow_loss=allow_loss)
+    framing, rows, raw_bytes = Framing.of(design.table), 0, 0
+    with opened(out, None, files) as put:
+        for at, file in enumerate(files):
+            # One header and one footer must serve all the files.
+            skips = Framing(framing.header * (at > 0), framing.footer * (at < len(files) - 1))
+            for records in LineReader(file, skips):
+                text = b"\n".join(records.data.to_pylist())
+                put(text + b"\n")
+                rows, raw_bytes = rows + len(records), raw_bytes + len(text) + 1 - len(records)
+    return design, Written(
+        max(rows - framing.header - framing.footer, 0), raw_bytes, share_read=1.0
+    )

@@ -1,0 +1,185 @@
+"""Where columns of exact values go. Given `losses`, a sink reads them back to see what survives."""
+
+import contextlib
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serdes.convert.losses import Losses, Place, among
+from serdes.formats import open_serde
+from serdes.formats.binary.serde import BinarySerDe
+from serdes.formats.delimited.open_csv import OpenCSVSerde
+from serdes.formats.serde import RecordError, Rows
+from serdes.model.errors import DesignError, InputError
+from serdes.model.table import TEXTFILE, Table
+from serdes.model.types import Primitive
+from serdes.storage.files import File
+from serdes.storage.lines import Framing
+from serdes.storage.output import Destination, opened, stream_to
+from serdes.values.arrays import mask, matches
+from serdes.values.output import exact_values
+
+Put = Callable[[list[pa.Array], Place], object]
+
+_FORMULA = r"(?s)[ \n]*[-=+@\t\r].*"
+_SIGNED_NUMBER = r" *[-+][\d.,]*(?:\d[eE][-+]?\d+)?"
+_UNWRITABLE = "left out: Hive fails to write it"
+
+
+class TextWriter:
+    def __init__(
+        self, table: Table, codec: str | None, losses: Losses | None, for_spreadsheet: bool
+    ) -> None:
+        self._for_spreadsheet, self._formulas = for_spreadsheet, 0
+        self._nulls: Counter[str] = Counter()
+        self._has_empty_text: set[str] = set()
+        self._table, self._framing, self._codec = table, Framing.of(table), codec
+        self.serde, self._reader = open_serde(table), open_serde(table)
+        self._names, self._losses = [column.name for column in table.columns], losses
+        self._end = self._framing.delimiter or b"\n"
+        self._record_end = re.compile(re.escape(self._framing.delimiter or b"") or rb"[\r\n]")
+        if table.stored_as != TEXTFILE:
+            raise DesignError(f"We only read {table.stored_as}. Write a TEXTFILE.", "serde")
+        # A table that cannot be written says so here, even if no row comes.
+        with contextlib.suppress(ValueError):
+            self._reader.write([None] * len(self._names))
+
+    def notices(self) -> Iterator[str]:
+        if nulls := self._nulls.total():
+            yield (
+                f"CSV has no NULL, so each NULL ({nulls:,}) is written as an empty field. Hive "
+                "reads that back as empty text."
+            )
+        if self._formulas:
+            yield f"Texts that got a ' before them, for a spreadsheet: {self._formulas:,}."
+
+    @contextlib.contextmanager
+    def writing(self, out: Destination, inputs: Sequence[File]) -> Iterator[Put]:
+        with opened(out, self._codec, inputs) as put:
+            # Hive writes no header, and then skips rows in its place. We write the names.
+            if count := self._framing.header:
+                put(self._end * (count - 1) + self._names_as_record() + self._end)
+            yield lambda columns, place: put(self._records(list(map(self._guard, columns)), place))
+            put(self._end * self._framing.footer)
+
+    def _guard(self, column: pa.Array) -> pa.Array:
+        if not self._for_spreadsheet or column.type != pa.binary():
+            return column
+        is_formula = matches(column, _FORMULA) & ~matches(column, _SIGNED_NUMBER)
+        self._formulas += int(is_formula.sum())
+        return pc.if_else(is_formula, pc.binary_join_element_wise(b"'", column, b""), column)
+
+    def _names_as_record(self) -> bytes:
+        columns = tuple(replace(column, type=Primitive.STRING) for column in self._table.columns)
+        try:
+            return open_serde(replace(self._table, columns=columns)).write(
+                self._guard(pa.array(self._names, pa.binary())).to_pylist()
+            )
+        except ValueError:
+            return b""
+
+    def _records(self, columns: list[pa.Array], place: Place) -> bytes:
+        records, kept, starts_file = [], [], not (self.serde.stats.rows or self._framing.header)
+        for at, row in enumerate(zip(*map(exact_values, columns, self.serde.types), strict=True)):
+            try:
+                records.append(self.serde.write(row))
+                kept.append(at)
+            except ValueError as error:
+                if self._losses:
+                    self._losses.note(None, _UNWRITABLE, [at], place, str(error))
+        if self._losses:
+            meant = [column.take(np.array(kept, np.int64)) for column in columns]
+            self._read_back(self._losses, records, meant, among(kept, place), starts_file)
+        return b"".join(record + self._end for record in records)
+
+    def _read_back(
+        self,
+        losses: Losses,
+        records: list[bytes],
+        meant: list[pa.Array],
+        place: Place,
+        starts_file: bool,
+    ) -> None:
+        as_cut = [self._record_end.split(record, 1)[0] for record in records]
+        if starts_file and as_cut:
+            as_cut[0] = as_cut[0].removeprefix(b"\xef\xbb\xbf")
+        try:
+            back = self._reader.read(pa.array(as_cut, pa.binary()), range(len(meant)))
+        except RecordError as error:
+            raise InputError(f"{place(error.index)}, once written: {error}") from None
+        if isinstance(self.serde, OpenCSVSerde):
+            meant = self._with_nulls_as_empty_text(losses, meant, back, place)
+        losses.note_read_back(self._names, meant, back, place)
+        broken = [at for at, record in enumerate(records) if self._record_end.search(record)]
+        losses.note(None, "a line end inside a value would break the record", broken, place)
+
+    def _with_nulls_as_empty_text(
+        self, losses: Losses, meant: list[pa.Array], back: Rows, place: Place
+    ) -> list[pa.Array]:
+        """That is the convention of CSV. It loses something only where a column has both."""
+        for name, column in zip(self._names, meant, strict=True):
+            nulls, empty = mask(column.is_null()), mask(pc.equal(column, b""))
+            self._nulls[name] += int(nulls.sum())
+            had_empty_text = name in self._has_empty_text
+            self._has_empty_text |= {name} if empty.any() else set()
+            if self._nulls[name] and name in self._has_empty_text:
+                rows = np.flatnonzero(nulls if had_empty_text or nulls.any() else empty).tolist()
+                losses.note(name, "NULL and empty text would be the same in CSV", rows, place)
+        # A row of one NULL is a blank line, which does come back as NULL.
+        return [
+            pc.if_else(cells.values.is_null(), column, column.fill_null(b""))
+            for column, cells in zip(meant, back.columns, strict=True)
+        ]
+
+
+class BinaryWriter:
+    def __init__(self, serde: BinarySerDe, losses: Losses | None) -> None:
+        self.serde, self._reader, self._losses = serde, type(serde)(serde.table), losses
+
+    def notices(self) -> Iterator[str]:
+        return iter(())
+
+    @contextlib.contextmanager
+    def writing(self, out: Destination, inputs: Sequence[File]) -> Iterator[Put]:
+        with stream_to(out, inputs) as stream, self.serde.writer(stream) as write:
+
+            def put(columns: list[pa.Array], place: Place) -> None:
+                prepared = self.serde.prepare(columns)
+                write(prepared)
+                self.serde.stats.rows += len(columns[0])
+                if self._losses:
+                    self._read_back(self._losses, prepared, columns, place)
+
+            yield put
+
+    def _read_back(
+        self, losses: Losses, prepared: object, columns: list[pa.Array], place: Place
+    ) -> None:
+        """The file cannot be read before it ends, so each batch also becomes a small one."""
+        small = io.BytesIO()
+        with self._reader.writer(small) as write:
+            write(prepared)
+        for records in self._reader.records(File("the new file", small.getvalue()), None):
+            rows = records.lines - 1
+            meant = [column[rows[0] : rows[-1] + 1] for column in columns]
+            back = self._reader.read_stored(records, range(len(columns)))
+            losses.note_read_back(self.serde.names, meant, back, among(rows, place))
+
+
+def writer_for(
+    table: Table, codec: str | None, losses: Losses | None, *, for_spreadsheet: bool = False
+) -> TextWriter | BinaryWriter:
+    serde = open_serde(table)
+    if not isinstance(serde, BinarySerDe):
+        return TextWriter(table, codec, losses, for_spreadsheet)
+    if for_spreadsheet:
+        raise DesignError(f"No spreadsheet opens {serde.label}. Write CSV for one.", "serde")
+    if codec:
+        serde = type(serde)(serde.with_settings(codec=codec))
+    return BinaryWriter(serde, losses)

@@ -1,0 +1,94 @@
+"""Writes rows through a table's SerDe, and tells what is lost on the way."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from serdes.convert.coerce import Coercer
+from serdes.convert.losses import LossError, Losses, Written
+from serdes.convert.writers import writer_for
+from serdes.formats import with_own_columns
+from serdes.model.account import LineKind
+from serdes.model.cause import Cause
+from serdes.model.errors import DesignError
+from serdes.model.partitions import unpartitioned
+from serdes.model.table import Design
+from serdes.pipeline.display import quoted
+from serdes.pipeline.reading import Reading
+from serdes.pipeline.scan import Scan
+from serdes.storage.output import Destination
+
+
+def write(
+    rows: Reading | Iterable[Mapping[str, Any]],
+    design: Design,
+    out: Destination,
+    *,
+    codec: str | None = None,
+    allow_loss: bool = False,
+    on_progress: Callable[[Written], object] | None = None,
+    for_spreadsheet: bool = False,
+) -> Written:
+    """Writes a file of these rows for the design's table, to a path or a binary stream.
+
+    A Reading's columns are taken by position, and a mapping's by name. Unless `allow_loss`, a
+    value that is lost on the way in or would not read back raises LossError, and leaves no file.
+    With `for_spreadsheet`, text that could be run as a formula gets an apostrophe before it.
+    """
+    table, losses = unpartitioned(with_own_columns(design.table)), Losses()
+    sink = writer_for(table, codec, losses, for_spreadsheet=for_spreadsheet)
+    names = [column.name for column in table.columns]
+    intake = Coercer(names, sink.serde.types, reading=losses, typing=losses)
+    scan, batches = rows._scan() if isinstance(rows, Reading) else (None, iter(()))
+    if scan:
+        _check_columns(scan.names, names)
+
+    def so_far(share: float) -> Written:
+        stats, notices = sink.serde.stats, tuple(scan.notices if scan else ())
+        return Written(
+            stats.rows, stats.raw_bytes, losses.all(), (*notices, *sink.notices()), share
+        )
+
+    with sink.writing(out, scan.files if scan else []) as put:
+        taken = (
+            (intake.from_batch(scan, b) for b in batches)
+            if scan
+            else intake.from_mappings(iter(rows))
+        )
+        for columns, place in taken:
+            put(columns, place)
+            if on_progress:
+                on_progress(so_far(scan.share_read if scan else 0.0))
+        if scan:
+            _note_lost_rows(scan, losses)
+            for file in scan.files:
+                file.check_unchanged()
+        if losses.all() and not allow_loss:
+            raise LossError(so_far(1.0))
+    return so_far(1.0)
+
+
+def _note_lost_rows(scan: Scan, losses: Losses) -> None:
+    if scan.cut_off:
+        losses.note(None, "cut off, with all that follows it", [0], lambda _: "the file's end")
+    if lost := scan.account.lost:
+        rows = range(scan.account.counts[LineKind.ROW])
+        reason, place = (
+            f"on reading, {Cause.ROW_SKIPPED.label}",
+            f"{lost[0].file}, line {lost[0].line:,}",
+        )
+        losses.note(None, reason, rows, lambda _: place, quoted(lost[0].text))
+
+
+def _check_columns(given: list[str], wanted: list[str]) -> None:
+    if len(given) != len(wanted):
+        raise DesignError(
+            f"The rows have {len(given)} columns and the table to write has {len(wanted)}. "
+            "Columns are matched by position.",
+            "columns",
+        )
+    if given != wanted and set(given) == set(wanted):
+        raise DesignError(
+            "The table to write has the same columns in another order, and columns are matched "
+            "by position. Put them in the same order.",
+            "columns",
+        )

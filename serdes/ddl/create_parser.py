@@ -1,0 +1,215 @@
+"""Parses CREATE TABLE. Clauses may come in any order; a wrong one is noted as a slip."""
+
+from collections.abc import Callable
+from typing import Any
+
+from serdes.ddl.columns import column
+from serdes.ddl.constraints import constraint, sees_a_constraint
+from serdes.ddl.create_writer import DELIMITED_CLAUSES
+from serdes.ddl.metastore import TRANSACTIONAL, container_for, foreign_storage, not_plain_files
+from serdes.ddl.tokens import Tokens
+from serdes.formats import USUAL_SERDES, with_own_columns
+from serdes.formats.avro.serde import LITERAL, AvroSerDe
+from serdes.formats.orc.serde import COMPRESS
+from serdes.model.clauses import KEYS, Buckets, Constraint, Skew
+from serdes.model.table import CONTAINERS, HIVE_JSON, LAZY_SIMPLE, TEXTFILE, Column, Table
+from serdes.model.types import Primitive
+
+_ORC_CODECS = (*COMPRESS.choices, "LZO", "BROTLI")
+
+
+def parse_create_table(tokens: Tokens) -> Table:
+    """From the word after CREATE."""
+    external = tokens.take("EXTERNAL")
+    _refuse(tokens, "TEMPORARY", "TRANSACTIONAL", "MANAGED")
+    tokens.expect("TABLE")
+    tokens.take("IF NOT EXISTS")
+    name, start, no_columns = tokens.table_name(), tokens.current, tokens.unexpected("(")
+    constraints: list[Constraint] = []
+    columns = _columns(tokens, constraints) if tokens.sees("(") else ()
+    parts = _Clauses(tokens, constraints).parse()
+    _refuse(tokens, "STORED BY", "LIKE", "AS", "USING", "WITH")
+    given = {**parts["serde_properties"], **parts.get("table_properties", {})}
+    if not columns and not (parts["serde"] == AvroSerDe.class_name and LITERAL.key in given):
+        raise no_columns
+    if given.get(TRANSACTIONAL, "").lower() == "true" and (
+        external or parts.get("stored_as") != "ORC"
+    ):
+        kind = "an ACID table that is external or not ORC"
+        raise tokens.error(not_plain_files(kind, TRANSACTIONAL), start)
+    for each in (c for c in constraints if external and c.kind not in KEYS):
+        tokens.slip(f"Hive refuses {each.kind} in an EXTERNAL table. Remove it.", start)
+    table = Table(
+        name=name,
+        columns=columns or (Column("from_the_schema", Primitive.STRING),),
+        external=external,
+        constraints=tuple(sorted(c for c in constraints if not external or c.kind in KEYS)),
+        as_typed=dict(tokens.as_typed),
+        **parts,
+    )
+    return with_own_columns(table)
+
+
+def _columns(tokens: Tokens, constraints: list[Constraint]) -> tuple[Column, ...]:
+    def item() -> None:
+        if tokens.sees(")") and columns:
+            tokens.slip("There is a comma too many. Remove the last one.")
+        elif sees_a_constraint(tokens, of_the_table=True):
+            constraints.append(constraint(tokens))
+        else:
+            columns.append(column(tokens, constraints))
+
+    columns: list[Column] = []
+    tokens.bracketed(item)
+    return tuple(columns)
+
+
+def _refuse(tokens: Tokens, *phrases: str) -> None:
+    for phrase in filter(tokens.sees, phrases):
+        raise tokens.error(
+            f"A table with {phrase} is not supported. We read Hive tables over plain files, with "
+            "their columns spelt out."
+        )
+
+
+class _Clauses:
+    """What follows the columns, as arguments of Table."""
+
+    def __init__(self, tokens: Tokens, constraints: list[Constraint]) -> None:
+        self._tokens, self._constraints = tokens, constraints
+        self._parts: dict[str, Any] = {"serde_properties": {}}
+        self._implied_serde = LAZY_SIMPLE
+        # In the order that Hive's grammar wants.
+        self._readers: dict[str, Callable[[], object]] = {
+            "COMMENT": lambda: self._parts.update(comment=tokens.string()),
+            "PARTITIONED BY": self._partitioned,
+            "CLUSTERED BY": self._clustered,
+            "SKEWED BY": self._skewed,
+            "ROW FORMAT DELIMITED": bool,
+            "ROW FORMAT SERDE": lambda: self._parts.update(serde=tokens.string()),
+            "WITH SERDEPROPERTIES": lambda: self._parts["serde_properties"].update(pairs(tokens)),
+            **{phrase: self._delimiter(key) for key, phrase in DELIMITED_CLAUSES.items()},
+            "STORED AS": self._stored_as,
+            "LOCATION": lambda: self._parts.update(location=location(tokens)),
+            "TBLPROPERTIES": lambda: self._parts.update(table_properties=table_properties(tokens)),
+        }
+
+    def parse(self) -> dict[str, Any]:
+        tokens, order, seen = self._tokens, list(self._readers), list[str]()
+        while phrase := self._next_phrase():
+            start = tokens.current
+            if phrase in seen:
+                raise tokens.error(f"{phrase} comes twice. Remove one.")
+            if phrase == "WITH SERDEPROPERTIES" and "ROW FORMAT DELIMITED" in seen:
+                tokens.slip("SERDEPROPERTIES need ROW FORMAT SERDE in place of DELIMITED.")
+            elif later := [each for each in seen if order.index(each) > order.index(phrase)]:
+                tokens.slip(f"{phrase} is out of place. Put it before {later[0]}.")
+            elif (needed := self._needs(phrase)) and needed not in seen:
+                tokens.slip(f"{phrase} is out of place. It must come after {needed}.")
+            tokens.expect(phrase)
+            self._readers[phrase]()
+            seen.append(phrase)
+            if {"ROW FORMAT DELIMITED", "ROW FORMAT SERDE"} <= set(seen):
+                raise tokens.error("A table has one ROW FORMAT. Remove the other.", start)
+        return {"serde": self._implied_serde, **self._parts}
+
+    def _next_phrase(self) -> str | None:
+        """One that only starts right is taken too, so that the error names the wrong word."""
+        sees, phrases = self._tokens.sees, self._readers
+        if any(map(sees, ("STORED BY", "WITH ("))):
+            return None
+        started = (phrase for phrase in phrases if sees(phrase.split()[0]))
+        return next(filter(sees, phrases), None) or next(started, None)
+
+    @staticmethod
+    def _needs(phrase: str) -> str | None:
+        needs = {"ESCAPED BY": "FIELDS TERMINATED BY", "WITH SERDEPROPERTIES": "ROW FORMAT SERDE"}
+        is_delimiter = phrase in DELIMITED_CLAUSES.values()
+        return needs.get(phrase, "ROW FORMAT DELIMITED" if is_delimiter else None)
+
+    def _delimiter(self, key: str) -> Callable[[], None]:
+        def read() -> None:
+            start, value = self._tokens.current, self._tokens.string()
+            if key == "line.delim" and value not in ("\n", "10"):
+                reason = "Hive allows only '\\n' after LINES TERMINATED BY."
+                if value not in ("\r\n", "\r"):
+                    raise self._tokens.error(reason, start)
+                self._tokens.slip(f"{reason} Write that: it reads CRLF files anyway.", start)
+                value = "\n"
+            self._parts["serde_properties"][key] = value
+
+        return read
+
+    def _partitioned(self) -> None:
+        self._parts["partition_columns"] = _columns(self._tokens, self._constraints)
+
+    def _clustered(self) -> None:
+        tokens = self._tokens
+
+        def ordered() -> tuple[str, str]:
+            return tokens.name().lower(), next(filter(tokens.take, ("ASC", "DESC")), "ASC")
+
+        columns = tokens.names()
+        order = tokens.bracketed(ordered) if tokens.take("SORTED BY") else []
+        tokens.expect("INTO")
+        self._parts["buckets"] = Buckets(columns, tokens.number(), tuple(order))
+        tokens.expect("BUCKETS")
+
+    def _skewed(self) -> None:
+        tokens = self._tokens
+
+        def value() -> tuple[str, ...]:
+            start = tokens.current
+            found = tokens.bracketed(tokens.constant) if tokens.sees("(") else [tokens.constant()]
+            if len(found) != len(columns):
+                raise tokens.error("Give one value for each column of SKEWED BY.", start)
+            return tuple(found)
+
+        columns = tokens.names()
+        tokens.expect("ON")
+        values = tuple(tokens.bracketed(value))
+        self._parts["skew"] = Skew(columns, values, tokens.take("STORED AS DIRECTORIES"))
+
+    def _stored_as(self) -> None:
+        self._parts["stored_as"], implied = file_format(self._tokens)
+        self._implied_serde = implied or LAZY_SIMPLE
+
+
+def file_format(tokens: Tokens) -> tuple[str, str | None]:
+    """The container, and the SerDe that its name implies."""
+    start = tokens.current
+    if tokens.take("JSONFILE"):
+        return TEXTFILE, HIVE_JSON
+    for name in CONTAINERS:
+        if tokens.take(name) or ("FILE" not in name and tokens.take(f"{name}FILE")):
+            return name, USUAL_SERDES[name]
+    classes = [tokens.string_after(word) or "" for word in ("INPUTFORMAT", "OUTPUTFORMAT")]
+    if not (container := container_for(*classes)):
+        raise tokens.error(
+            f"Only tables STORED AS {', '.join(CONTAINERS)} or JSONFILE are supported.", start
+        )
+    return container, tokens.string_after("SERDE")
+
+
+def location(tokens: Tokens) -> str:
+    start = tokens.current
+    if not (folder := tokens.string()):
+        raise tokens.error("Hive refuses an empty LOCATION. Give a folder, or remove it.", start)
+    return folder
+
+
+def pairs(tokens: Tokens) -> dict[str, str]:
+    return dict(
+        tokens.bracketed(lambda: (tokens.string(), tokens.string() if tokens.take("=") else ""))
+    )
+
+
+def table_properties(tokens: Tokens) -> dict[str, str]:
+    start, found = tokens.current, pairs(tokens)
+    if reason := foreign_storage(found):
+        raise tokens.error(reason, start)
+    if (codec := found.get(COMPRESS.key, "NONE")).upper() not in _ORC_CODECS:
+        reason = f"ORC has no codec {codec[:40]}, so Hive would fail at the first INSERT"
+        tokens.slip(f"{reason}. Set {COMPRESS.key} to ZLIB.", start)
+        found[COMPRESS.key] = "ZLIB"
+    return found

@@ -1,0 +1,191 @@
+"""What an export asks of an engine. The answers here are in Hive's SQL."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+from serdes.ddl import create_writer
+from serdes.ddl.alter_writer import changes
+from serdes.ddl.literals import qualified
+from serdes.ddl.metastore import TRANSACTIONAL, is_true
+from serdes.ddl.time_formats import time_formats, with_time_formats
+from serdes.ddl.view_writer import HiveSql
+from serdes.model.errors import DesignError
+from serdes.model.partitions import folder_of
+from serdes.model.table import Partition, Table
+from serdes.model.types import Primitive, walk
+
+_CLAUSES = {"buckets": "CLUSTERED BY", "skew": "SKEWED BY", "constraints": "the constraints"}
+
+
+@dataclass(frozen=True)
+class FileFacts:
+    """What the table's files hold, as far as it bears on the SQL.
+
+    `spellings` has each JSON key that differs from its column's name only in letter case.
+    `json_as_text` tells that a STRING column may meet a JSON object or array.
+    """
+
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    json_as_text: bool = False
+    has_subfolders: bool = False
+    has_compressed: bool = False
+
+
+class Target(HiveSql):
+    """Good for one export. What it cannot express is put in `notes`, or raises DesignError."""
+
+    label: ClassVar[str]
+    evidence: ClassVar[str]
+    # The kinds of ALTER TABLE that it takes in Hive's words, by how they start.
+    alters: ClassVar[tuple[str, ...]] = ("",)
+    replace_view: ClassVar[str] = "CREATE OR REPLACE VIEW"
+    quotes_partition_numbers: ClassVar[bool] = True
+
+    def __init__(self, facts: FileFacts | None = None) -> None:
+        self.facts = facts or FileFacts()
+        self.notes: list[str] = []
+        # The TIMESTAMP columns that land as text, each with the formats that the view parses.
+        self.text_times: dict[str, list[str]] = {}
+
+    def respelt(self, table: Table) -> Table:
+        """The Hive table that is nearest to what this engine is given."""
+        raise NotImplementedError
+
+    def spelt(self, table: Table) -> Table:
+        """The respelt table with the settings and names that only this engine understands."""
+        return table
+
+    def with_times_as_text(self, table: Table) -> Table:
+        """For an engine that cannot be given timestamp.formats."""
+        if not (formats := time_formats(table)):
+            return table
+        columns = []
+        for column in table.columns:
+            if column.type is Primitive.TIMESTAMP:
+                self.text_times[column.name] = formats
+                column = replace(column, type=Primitive.STRING)
+            elif Primitive.TIMESTAMP in walk(column.type):
+                raise self.refusal(f"the times inside {column.name} by timestamp.formats")
+            columns.append(column)
+        return with_time_formats(replace(table, columns=tuple(columns)), [])
+
+    def source(self, name: str) -> str:
+        sql = self.name(name)
+        if name not in self.text_times:
+            return sql
+        tried = [each for fmt in self.text_times[name] for each in self.formatted_times(sql, fmt)]
+        return f"coalesce({', '.join([*tried, self.cast(sql, Primitive.TIMESTAMP)])})"
+
+    def formatted_times(self, sql: str, format_: str) -> list[str]:
+        """Expressions that each give a TIMESTAMP or NULL, for one of the timestamp.formats."""
+        raise self.refusal(f"times in the format {format_}")
+
+    def translated(self, query: str) -> str:
+        self.notes.append("The view's query is Hive's, unchanged. It may need translating.")
+        return query
+
+    def create(self, table: Table) -> list[str]:
+        return create_writer.table_statements(table)
+
+    def session_settings(self, table: Table) -> list[str]:
+        """The SET statements without which a query would not return the previewed rows."""
+        recursive = "SET mapreduce.input.fileinputformat.input.dir.recursive=true"
+        return [recursive] if self.facts.has_subfolders else []
+
+    def job_settings(self, table: Table) -> list[str]:
+        """The SET statements that make a job read as a plain SELECT does."""
+        return []
+
+    def alter(self, old: Table, new: Table) -> list[str]:
+        notes: list[str] = []
+        found = self.own_changes(changes(old, new, notes), old, new)
+        for change in (each for each in found if not each.startswith(self.alters)):
+            raise self.cannot_alter(" ".join(change.split()[:2]))
+        self.notes += notes
+        return [f"ALTER TABLE {qualified(old.name)} {change};\n" for change in found]
+
+    def own_changes(self, found: list[str], old: Table, new: Table) -> list[str]:
+        """From Hive's clauses of ALTER TABLE to this engine's."""
+        return [each.removesuffix(" CASCADE") for each in found]
+
+    def cannot_alter(self, what: str) -> DesignError:
+        return DesignError(
+            f"{self.label} has no {what} for this table. Make the change in Hive, or create the "
+            "table anew.",
+            "target",
+        )
+
+    def add_partitions(self, table: Table, partitions: Sequence[Partition]) -> list[str]:
+        return create_writer.partition_statements(
+            table, partitions, quotes_numbers=self.quotes_partition_numbers
+        )
+
+    def with_full_locations(self, table: Table, partitions: Sequence[Partition]) -> list[Partition]:
+        """For an engine that takes no LOCATION relative to the table's."""
+        placed = []
+        for each in partitions:
+            if not each.location or re.match(r"/|[\w+.-]+:/", each.location):
+                placed.append(each)
+            elif table.location:
+                full = f"{table.location.rstrip('/')}/{each.location}"
+                placed.append(replace(each, location=full))
+            else:
+                self.notes.append(
+                    f"The partition {folder_of(table, each.values)} is left out: {self.label} "
+                    f"needs the full path of its folder {each.location}. Give the table a LOCATION."
+                )
+        return placed
+
+    def find_partitions(self, table: Table) -> list[str]:
+        return [f"MSCK REPAIR TABLE {self.table(table.name)};\n"]
+
+    def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
+        into = self.table(table.name)
+        if partition:
+            quotes = self.quotes_partition_numbers
+            into += f" {create_writer.partition_spec(table, partition, quotes_numbers=quotes)}"
+        return [f"LOAD DATA INPATH {self.text(source)} INTO TABLE {into};\n"]
+
+    def convert(self, target: Table, source: str) -> list[str]:
+        """Fills a new table of the same columns, whose properties name the codec."""
+        into, settings = self.table(target.name), []
+        if folders := ", ".join(self.name(column.name) for column in target.partition_columns):
+            into += f" PARTITION ({folders})"
+            settings = ["SET hive.exec.dynamic.partition.mode=nonstrict;\n"]
+        # OVERWRITE would delete whatever the new table's folder holds already.
+        insert = f"INSERT INTO TABLE {into}\nSELECT * FROM {self.table(source)};\n"
+        return [*self.create(target), *settings, insert]
+
+    def refusal(
+        self, what: str, remedy: str = "Convert the files to ORC or Parquet."
+    ) -> DesignError:
+        return DesignError(f"{self.label} cannot read {what}. {remedy}", "target")
+
+    def without(self, table: Table, *clauses: str) -> Table:
+        for clause in clauses:
+            if vars(table)[clause]:
+                self.notes.append(f"{self.label} does not take {_CLAUSES[clause]}: left out.")
+        empty: dict[str, Any] = {"buckets": None, "skew": None, "constraints": ()}
+        return replace(table, **{clause: empty[clause] for clause in clauses})
+
+    def note_odd_names(self, table: Table) -> None:
+        names = (table.name.replace(".", "_"), *(column.name for column in table.columns))
+        if odd := [name for name in names if not re.fullmatch(r"\w+", name, re.ASCII)]:
+            self.notes.append(
+                f"{self.label} may refuse a name of more than ASCII letters, digits and _: "
+                f"{', '.join(odd)}."
+            )
+
+    def of_plain_files(self, table: Table) -> Table:
+        if is_true(table, TRANSACTIONAL):
+            raise self.refusal("a transactional table by this DDL", "Copy it to an external one.")
+        for each in table.partitions:
+            if each.storage:
+                raise DesignError(
+                    f"{self.label} cannot be told that a partition is stored otherwise than its "
+                    "table. Run the export for Hive on the same metastore, or convert those files.",
+                    "target",
+                )
+        return table

@@ -1,0 +1,1 @@
+"""Proposes a design for files that come without one."""

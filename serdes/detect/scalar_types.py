@@ -1,0 +1,58 @@
+"""The narrowest type that loses nothing of a column of text."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serdes.model.cause import FIRST_PROBLEM
+from serdes.model.types import MAX_PRECISION, DecimalType, Primitive, ScalarType
+from serdes.values.arrays import as_string, matches
+from serdes.values.scalars import java_rule
+
+# A leading zero or plus sign, as in a zip code or a phone number, would not survive a number.
+_WHOLE = r"-?(?:0|[1-9]\d*)"
+_NUMBER = rf"(?:{_WHOLE}(?:\.\d+)?|-?\.\d+)"
+_DATE = r"\d{4}-\d\d?-\d\d?"
+_FORMS = {
+    # Nine digits leave an INT room to grow.
+    Primitive.INT: r"-?(?:0|[1-9]\d{0,8})",
+    Primitive.BIGINT: _WHOLE,
+    # 12E3, with no point or sign, is more often a code than a number.
+    Primitive.DOUBLE: rf"{_NUMBER}(?:[eE][+-]\d+)?|{_WHOLE}\.\d+[eE]\d+|NaN|-?Infinity",
+    Primitive.BOOLEAN: "(?i:true|false)",
+    Primitive.DATE: _DATE,
+    Primitive.TIMESTAMP: rf"{_DATE}[ T][\d:.]+",
+}
+# With more fraction digits than this, the numbers were most likely printed from doubles.
+_MAX_DECIMAL_SCALE = 9
+_SPARE_DIGITS = 4
+
+
+def narrowest_type(column: pa.BinaryArray) -> ScalarType:
+    values = pc.unique(column.filter(pc.not_equal(column, b"")))
+    if not len(values):
+        return Primitive.STRING
+    if _all_match(values, _FORMS[Primitive.INT]):
+        return Primitive.INT
+    candidates: list[ScalarType] = [t for t, form in _FORMS.items() if _all_match(values, form)]
+    if Primitive.DOUBLE in candidates and _all_match(values, _NUMBER):
+        whole, scale = _digits(values)
+        if whole + scale <= MAX_PRECISION:
+            precision = min(max(whole + scale + _SPARE_DIGITS, 10), MAX_PRECISION)
+            place = candidates.index(Primitive.DOUBLE) + (scale > _MAX_DECIMAL_SCALE)
+            candidates.insert(place, DecimalType(precision, scale))
+    lossless = (t for t in candidates if java_rule(t).read(values).causes.max() < FIRST_PROBLEM)
+    return next(lossless, Primitive.STRING)
+
+
+def _all_match(values: pa.BinaryArray, form: str) -> bool:
+    # The first value settles most columns, and the whole is slow to test.
+    return bool(re.fullmatch(form.encode(), values[0].as_py()) and matches(values, form).all())
+
+
+def _digits(numbers: pa.BinaryArray) -> tuple[int, int]:
+    """The most digits before the point, and the most after it."""
+    parts = pc.extract_regex(as_string(numbers), r"(?P<whole>\d*)\.?(?P<fraction>\d*)$")
+    whole, fraction = (pc.max(pc.binary_length(part)).as_py() for part in parts.flatten())
+    return whole, fraction

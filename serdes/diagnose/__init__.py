@@ -1,0 +1,1 @@
+"""Finds out why a table misreads its files, and tries fixes."""

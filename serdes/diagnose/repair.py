@@ -1,0 +1,47 @@
+"""Checks whole files, and applies fixes until none helps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from serdes.diagnose.check import check_files
+from serdes.model.finding import Finding, Fix
+from serdes.model.table import Design
+from serdes.pipeline.report import Report
+from serdes.storage.files import Sources, list_files
+
+_MAX_PASSES = 4
+_MAX_FIXES = 200
+
+
+@dataclass(frozen=True)
+class Repair:
+    """`applied` has each finding with the fix that was taken. `report` tells what is left."""
+
+    design: Design
+    applied: tuple[tuple[Finding, Fix], ...]
+    report: Report
+
+
+def fix(sources: Sources, design: Design) -> Repair:
+    """Applies the fixes that need no choice and no rewrite, until none helps."""
+    files = list_files(sources)
+    applied: list[tuple[Finding, Fix]] = []
+    report, diagnosis = check_files(files, design, None)
+    for _ in range(_MAX_PASSES):
+        count = len(applied)
+        while len(applied) < _MAX_FIXES and (found := _first_fix(diagnosis(design))):
+            applied.append(found)
+            design = found[1].design
+        if len(applied) == count:
+            break
+        # The new design may meet faults that lie beyond the sample.
+        report, diagnosis = check_files(files, design, None)
+    return Repair(design, tuple(applied), report)
+
+
+def _first_fix(findings: Iterator[Finding]) -> tuple[Finding, Fix] | None:
+    for finding in findings:
+        for each in finding.fixes:
+            if not each.needs_choice and not each.rewrite:
+                return finding, each
+    return None

@@ -1,0 +1,182 @@
+"""Lines that are read as rows and are none, rows that are skipped, and headers that disagree."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from serdes.detect.column_names import columns_named
+from serdes.diagnose.trial import Candidate, Symptom, Trial
+from serdes.formats.json.hive_json import NULL_EMPTY_LINE
+from serdes.model import edits
+from serdes.model.account import LineKind
+from serdes.model.cause import Cause
+from serdes.model.file_properties import FOOTER, HEADER
+from serdes.model.property import Property
+from serdes.pipeline.account.header import Confidence
+from serdes.pipeline.account.header_footer import EMPTY_LINE
+from serdes.pipeline.account.header_names import is_name_of, misplaced_columns, other_names
+from serdes.pipeline.account.misreads import repeated_header
+from serdes.values.arrays import Mask, matches
+
+_NAMED = 8
+_TAKES_EVERY_LINE = "Hive takes every line for a row unless it is told to skip some."
+
+
+def _skipping(
+    trial: Trial, prop: Property, counts: Iterable[int], *, needs_choice: bool = False
+) -> Iterator[Candidate]:
+    what = "header" if prop is HEADER else "footer"
+    for count in sorted(set(counts))[:3]:
+        label = f"Skip {count or 'no'} {what} {'line' if count == 1 else 'lines'}"
+        design = edits.set_properties(trial.design, {prop.key: str(count) if count else None})
+        yield Candidate(label, design, needs_choice)
+
+
+def _lines(trial: Trial, by_file: dict[int, list[int]]) -> Mask:
+    found = np.zeros(len(trial.sample), np.bool_)
+    for file, lines in by_file.items():
+        found |= (trial.sample.file == file) & np.isin(trial.sample.line, lines)
+    return found
+
+
+def header_as_data(trial: Trial) -> Iterator[Symptom]:
+    plain, likely = {}, {}
+    for file, top in trial.tops.items():
+        lines = list(range(trial.framing.header + 1, top.first_row))
+        if top.not_rows:
+            plain[file] = lines
+        elif top.header.confidence is Confidence.LIKELY and lines:
+            likely[file] = lines
+    # A line that may be a row is worth a finding only if it loses values as one.
+    is_harmed = trial.badness[_lines(trial, likely)].any()
+    found = plain | (likely if is_harmed else {})
+    has_names = any(trial.tops[file].names for file in found)
+    counts = (lines[-1] for lines in found.values())
+    yield Symptom(
+        "header_as_data",
+        "The header is read as data" if has_names else "A title or a comment is read as data",
+        _TAKES_EVERY_LINE,
+        trial.body & _lines(trial, found),
+        _skipping(trial, HEADER, counts, needs_choice=not plain),
+    )
+
+
+def header_again(trial: Trial) -> Iterator[Symptom]:
+    names = {name: None for top in trial.tops.values() for name in top.settled_names}
+    yield Symptom(
+        "repeated_header",
+        "The header comes again among the rows",
+        "Hive skips lines only at the start of a file. Keep the joined files apart, or remove "
+        "these lines.",
+        repeated_header(list(names), [trial.raw(name) for name in list(trial.cells)[:_NAMED]]),
+    )
+
+
+def footer_as_data(trial: Trial) -> Iterator[Symptom]:
+    sample = trial.sample
+    counts = {file: len(end.footer.kinds) for file, end in trial.ends.items() if end.not_rows}
+    lines = np.zeros(len(sample), np.bool_)
+    for file, count in counts.items():
+        lines |= (sample.file == file) & (sample.lines_after < count)
+    yield Symptom(
+        "footer_as_data",
+        "A total or a remark at the end is read as data",
+        _TAKES_EVERY_LINE,
+        trial.body & lines,
+        _skipping(trial, FOOTER, counts.values()),
+    )
+
+
+def rows_skipped(trial: Trial) -> Iterator[Symptom]:
+    def lost(kinds: dict[int, LineKind]) -> list[int]:
+        return [line for line, kind in kinds.items() if kind is LineKind.ROW]
+
+    yield Symptom(
+        "no_header",
+        "A file has neither the header nor any row",
+        "Hive skips its text unread, as if it were the header. It may be an error page, or a file "
+        "of another table. Fetch it again, or remove it.",
+        _lines(trial, {at: lost(top.skipped) for at, top in trial.tops.items() if top.is_foreign}),
+    )
+    first = _lines(trial, {at: lost(top.skipped) for at, top in trial.tops.items()})
+    yield Symptom(
+        "row_skipped_as_header",
+        "A data row is skipped as a header",
+        f"{HEADER.key} drops the first lines of every file, whatever they hold. If this line is a "
+        "header, use one of its names for a column, or as a column's comment.",
+        first,
+        _skipping(trial, HEADER, (trial.sample.line[first] - 1).tolist()),
+    )
+    last = _lines(trial, {at: lost(end.skipped) for at, end in trial.ends.items()})
+    yield Symptom(
+        "row_skipped_as_footer",
+        "A data row is skipped as a footer",
+        f"{FOOTER.key} drops the last lines of every file, whatever they hold. A total counts as "
+        "a row unless it is the sum of the rows above it.",
+        last,
+        _skipping(trial, FOOTER, trial.sample.lines_after[last].tolist()),
+    )
+
+
+def other_header(trial: Trial) -> Iterator[Symptom]:
+    """One symptom for each header that does not have the table's names."""
+    columns, sample = trial.table.columns, trial.sample
+    every = list(trial.tops.values())
+    for names, units in dict.fromkeys((top.settled_names, top.units) for top in every):
+        tops = {
+            at: top
+            for at, top in trial.tops.items()
+            if (top.settled_names, top.units) == (names, units)
+        }
+        misplaced = misplaced_columns(tops[min(tops)], columns, lambda: every)
+        others = misplaced or other_names(names, columns)
+        pairs = [
+            f'"{title}" where the table has {columns[at].name}' for at, title in others.items()
+        ]
+        more = f", and {len(pairs) - _NAMED} more" if len(pairs) > _NAMED else ""
+        file = sample.files[min(tops)].name + (
+            f" and {len(tops) - 1} more" if len(tops) > 1 else ""
+        )
+        detail = (
+            f"The header has {', '.join(pairs[:_NAMED])}{more}. Hive takes fields by position, "
+            "and never reads the header."
+        )
+        if misplaced:
+            lines = trial.shown & np.isin(sample.file, list(tops))
+            title = f"The header of {file} has other columns in these places"
+            yield Symptom("misplaced_columns", title, detail, lines, _in_the_order_of(trial, names))
+        elif others:
+            yield Symptom(
+                "other_names",
+                f"The header of {file} has other names than the table",
+                f"{detail} Check that they mean the same.",
+                _lines(trial, {at: [top.names_line] for at, top in tops.items()}),
+                harms=False,
+            )
+
+
+def _in_the_order_of(trial: Trial, names: Sequence[str]) -> Iterator[Candidate]:
+    own = trial.table.columns
+    columns = tuple(
+        next((column for column in own if is_name_of(title, column)), new)
+        for title, new in zip(names, columns_named(names), strict=True)
+    )
+    if set(own) <= set(columns):
+        design = replace(trial.design, table=replace(trial.table, columns=columns))
+        yield Candidate("Order the columns as the header does", design)
+
+
+def empty_rows(trial: Trial) -> Iterator[Symptom]:
+    lines = trial.shown & matches(trial.sample.data, EMPTY_LINE)
+    design = edits.without_empty_rows(trial.design)
+    if NULL_EMPTY_LINE in trial.serde.properties:
+        design = edits.set_properties(design, {NULL_EMPTY_LINE.key: "true"})
+    fails = (trial.row_causes[lines] == Cause.REFUSED_LINE).any()
+    yield Symptom(
+        "empty_rows",
+        "Blank lines abort the query" if fails else "Empty lines are read as rows",
+        "Hive passes every line to the SerDe, even a blank one.",
+        lines,
+        [Candidate("Drop empty rows in a view", design)],
+    )

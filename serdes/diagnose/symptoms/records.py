@@ -1,0 +1,191 @@
+"""Faults of whole records: lines that are no records, JSON and its keys, a missing class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from serdes.detect.column_names import identifier
+from serdes.detect.json_schema import keyed_fields
+from serdes.detect.rewrites import file_rewrite, in_open_quotes, quote_marks, quote_rewrite
+from serdes.detect.serde_choice import are_json_lines
+from serdes.diagnose.symptoms.delimiters import as_open_csv
+from serdes.diagnose.trial import Candidate, Symptom, Trial
+from serdes.formats.delimited.lazy_simple import LazySimpleSerDe
+from serdes.formats.json.hive_json import HCatalogJsonSerDe, JsonSerDe
+from serdes.formats.json.openx import settings as openx
+from serdes.formats.json.openx.serde import OpenXJsonSerDe
+from serdes.formats.keyed import JsonLinesSerDe
+from serdes.formats.regex.contrib import ContribRegexSerDe
+from serdes.formats.regex.serde import RegexSerDe
+from serdes.formats.switching import with_serde
+from serdes.model import edits
+from serdes.model.cause import Cause
+from serdes.model.finding import Rewrite
+from serdes.pipeline.display import quoted
+from serdes.pipeline.explanation import explain
+from serdes.storage.content import content_problem, is_utf16
+from serdes.values.encoding import ENCODING
+
+_BUILT_IN_TWINS = {HCatalogJsonSerDe: JsonSerDe, ContribRegexSerDe: RegexSerDe}
+_LINE_FAULTS = {
+    Cause.REFUSED_LINE: "Lines that the SerDe cannot read abort the query",
+    Cause.NOT_A_RECORD: "Lines that the SerDe cannot read become rows of NULLs",
+    Cause.OPEN_QUOTE: "A quote is left open, which aborts the query",
+    Cause.TRAILING_TEXT: "Text after a line's first JSON value is ignored",
+    Cause.FILTERED: "The view drops lines that have text",
+}
+
+
+def needs_a_jar(trial: Trial) -> Iterator[Symptom]:
+    serde, none = type(trial.serde), np.zeros(len(trial.sample), np.bool_)
+    if serde.jar:
+        twins = [twin for kind, twin in _BUILT_IN_TWINS.items() if kind is serde]
+        candidates = (
+            Candidate(
+                f"Use {t.label}, which is built in",
+                with_serde(trial.design, t.class_name, {}),
+                True,
+            )
+            for t in twins
+        )
+        title = f"{serde.label} needs a jar"
+        yield Symptom("needs_jar", title, serde.setup, none, candidates, harms=False)
+
+
+def not_text(trial: Trial) -> Iterator[Symptom]:
+    for number, file in enumerate(trial.sample.files):
+        lines = trial.sample.file == number
+        if lines.any() and not is_utf16(file) and (problem := content_problem(file)):
+            yield Symptom("not_text", f"{file.name} is not read as text", problem, lines)
+
+
+def not_in_lines(trial: Trial) -> Iterator[Symptom]:
+    files = trial.sample.files
+    rewrite = file_rewrite(files[0], trial.table) if files and not files[0].rewrite else None
+    if not rewrite:
+        return
+    design = (
+        edits.set_properties(trial.design, {ENCODING.key: None})
+        if rewrite.encoding
+        else trial.design
+    )
+    if rewrite.encoding:
+        kind, title, label = "wrong_encoding", "The file is UTF-16", "Rewrite the file as UTF-8"
+        detail = (
+            "Hive cuts lines before it decodes them, so no SerDe can read it under any encoding."
+        )
+    elif isinstance(trial.serde, JsonLinesSerDe):
+        kind, title = "json_not_lines", "The JSON is pretty-printed, or one top-level array"
+        detail = "No SerDe can read that: each takes one whole object a line."
+        label = "Rewrite the file with one object a line"
+    else:
+        return
+    yield Symptom(kind, title, detail, trial.body, [Candidate(label, design, rewrite=rewrite)])
+
+
+def several_objects(trial: Trial) -> Iterator[Symptom]:
+    rewrite = Rewrite(joins="objects")
+    yield Symptom(
+        "json_not_lines",
+        "A line has several JSON objects, and only the first is read",
+        "The SerDe takes one object from each line, and drops the others without an error.",
+        trial.row_causes == Cause.OBJECTS_DROPPED,
+        [Candidate("Rewrite the file with one object a line", trial.design, rewrite=rewrite)],
+    )
+
+
+def json_under_another_serde(trial: Trial) -> Iterator[Symptom]:
+    is_delimited = not isinstance(trial.serde, RegexSerDe) and not trial.serde.by_name
+    if is_delimited and len(trial.table.columns) > 1 and are_json_lines(trial.lines):
+        fix = Candidate("Use JsonSerDe", with_serde(trial.design, JsonSerDe.class_name, {}))
+        detail = f"{trial.serde.label} cuts them at delimiters, and knows nothing of keys."
+        yield Symptom("wrong_format", "The lines are JSON objects", detail, trial.body, [fix])
+
+
+def line_ends_in_quotes(trial: Trial) -> Iterator[Symptom]:
+    rewrite = quote_rewrite(trial.sample, trial.table)
+    if not rewrite or trial.sample.files[0].rewrite:
+        return
+    design = as_open_csv(trial, '"') if isinstance(trial.serde, LazySimpleSerDe) else trial.design
+    if not design:
+        return
+    lines = in_open_quotes(trial.sample.data, *quote_marks(design.table)) & trial.body
+    # In a path such as "D:\\logs\\", only the escape keeps the quote open.
+    lines &= in_open_quotes(trial.sample.data, rewrite.mark[0], "") | (rewrite.mark[1:] == "")
+    rewrite = replace(rewrite, mark="".join(quote_marks(design.table)))
+    yield Symptom(
+        "embedded_line_ends",
+        "Line ends inside quoted fields break records apart",
+        "Hive cuts lines before any SerDe sees the quotes, so no SerDe can read these records.",
+        lines,
+        [Candidate("Rewrite the file as JSON lines", design, rewrite=rewrite)],
+    )
+
+
+def unread_keys(trial: Trial) -> Iterator[Symptom]:
+    if not trial.serde.by_name:
+        return
+    if isinstance(trial.serde, OpenXJsonSerDe):
+        design = edits.set_properties(trial.design, {openx.CASE_INSENSITIVE.key: "false"})
+        candidates = [Candidate("Tell keys apart by letter case", design)]
+    else:
+        candidates = []
+    yield Symptom(
+        "repeated_keys",
+        "Keys repeat, or differ only in letter case",
+        "The SerDe takes them for one key, and keeps the last value.",
+        trial.row_causes == Cause.REPEATED_KEY,
+        candidates,
+        explains=False,
+    )
+    keys = [quoted(key.encode(errors="replace")) for key, _ in trial.unread_keys.most_common(6)]
+    yield Symptom(
+        "unread_keys",
+        f"No column reads the key{'s' * (len(keys) > 1)} {', '.join(keys)}",
+        "Keys find their columns by name, and the values of the others are dropped.",
+        trial.with_cause(Cause.UNREAD_KEY, Cause.UNKNOWN_KEY),
+        _ways_to_read_keys(trial),
+        explains=False,
+    )
+
+
+def _ways_to_read_keys(trial: Trial) -> Iterator[Candidate]:
+    def bare(name: str) -> str:
+        return identifier(name).replace("_", "")
+
+    names = {column.name for column in trial.table.columns}
+    idle = {
+        bare(name): name
+        for name in names
+        if name in trial.causes and Cause.NONE not in trial.causes[name][trial.shown]
+    }
+    mappings = {
+        openx.MAPPING.key + idle[bare(key)]: key for key in trial.unread_keys if bare(key) in idle
+    }
+    if mappings:
+        is_openx = isinstance(trial.serde, OpenXJsonSerDe)
+        design = with_serde(trial.design, OpenXJsonSerDe.class_name, mappings)
+        label = "Map the keys to their columns" + ", with OpenX, which needs a jar" * (not is_openx)
+        yield Candidate(label, design, needs_choice=not is_openx)
+        return
+    found, _ = keyed_fields(trial.table, trial.sample.data.filter(trial.body))
+    if added := [column for column in found if column.name not in names]:
+        yield Candidate("Add a column for each", edits.with_more_columns(trial.design, added))
+
+
+def bad_lines(trial: Trial) -> Iterator[Symptom]:
+    for code in np.unique(trial.row_causes).tolist():
+        cause, lines = Cause(code), trial.row_causes == code
+        if cause.is_problem and cause not in (
+            Cause.UNMATCHED,
+            Cause.EXTRA_FIELDS,
+            Cause.UNREAD_KEY,
+            Cause.UNKNOWN_KEY,
+            Cause.REPEATED_KEY,
+        ):
+            record = trial.sample.data[int(np.argmax(lines))].as_py()
+            title = _LINE_FAULTS.get(cause, cause.label.capitalize())
+            yield Symptom(
+                cause.name.lower(), title, explain(trial.design, record, 0).sentence, lines
+            )

@@ -1,0 +1,110 @@
+"""One design run on the sample, and the symptoms that can be read from it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from serdes.detect.header_footer import ends_of, tops_of
+from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
+from serdes.model.finding import Rewrite
+from serdes.model.table import Design
+from serdes.pipeline.account.header_footer import FileEnd, FileStart, HeaderFooterFinder
+from serdes.pipeline.sample import Sample
+from serdes.pipeline.scan import Scan
+from serdes.storage.lines import Framing
+from serdes.storage.records import Records
+from serdes.values.arrays import Causes, Indices, Mask, spread
+from serdes.values.encoding import ENCODING, codec_for, transcode
+
+_FAILING = 100_000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A fix that has not been tried yet."""
+
+    label: str
+    design: Design
+    needs_choice: bool = False
+    rewrite: Rewrite | None = None
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """`lines` marks the sample's lines that are harmed.
+
+    It `explains` whatever else is wrong in them. A fix may also change the values in `related`.
+    Unless it `harms`, it is worth knowing but loses nothing, and its lines are only examples.
+    """
+
+    kind: str
+    title: str
+    detail: str
+    lines: Mask
+    candidates: Iterable[Candidate] = ()
+    column: str | None = None
+    explains: bool = True
+    related: Mask | None = None
+    harms: bool = True
+
+
+class Trial:
+    """Every array here has an item for each of the sample's lines."""
+
+    def __init__(self, sample: Sample, design: Design) -> None:
+        self.sample, self.design, self.table = sample, design, design.table
+        self.framing = Framing.of(self.table)
+        self.body = sample.body(self.framing)
+        scan = Scan([], design)
+        self.serde = scan.serde
+        batch = scan.parse(
+            Records("sample", np.flatnonzero(self.body), sample.data.filter(self.body))
+        )
+        self.shown = np.zeros(len(sample), np.bool_)
+        self.shown[batch.records.lines] = True
+        self.cells = dict(zip(scan.names, batch.rows.columns, strict=True))
+        self.unread_keys = batch.rows.unread_keys
+        self.row_causes = self._spread(batch.rows.causes)
+        self.causes = {name: self._spread(cells.causes) for name, cells in self.cells.items()}
+
+    def _spread(self, causes: Causes) -> Causes:
+        whole = np.zeros(len(self.sample), np.uint8)
+        whole[self.shown] = causes
+        return whole
+
+    def raw(self, name: str) -> pa.BinaryArray:
+        return spread(self.cells[name].raw, self.shown)
+
+    def with_cause(self, *causes: Cause) -> Mask:
+        """The lines with one of these causes, as a whole or in a cell."""
+        return np.isin([self.row_causes, *self.causes.values()], causes).any(axis=0).reshape(-1)
+
+    @cached_property
+    def lines(self) -> pa.BinaryArray:
+        """Under the table's encoding. Under UTF-8, other bytes stay as they are."""
+        codec = codec_for(ENCODING.value(self.table.properties))
+        return self.sample.data if codec == "utf-8" else transcode(self.sample.data, codec)[0]
+
+    @cached_property
+    def _margins(self) -> HeaderFooterFinder:
+        return HeaderFooterFinder(self.design)
+
+    @cached_property
+    def tops(self) -> dict[int, FileStart]:
+        """What the first lines of each file are, by the file's number."""
+        return tops_of(self.sample, self._margins)
+
+    @cached_property
+    def ends(self) -> dict[int, FileEnd]:
+        return ends_of(self.sample, self._margins, self.tops)
+
+    @cached_property
+    def badness(self) -> Indices:
+        """For each line: a cell that is a little off counts 1, a wrong one 2, a failure most."""
+        causes = np.array([self.row_causes, *self.causes.values()])
+        weights = (causes >= FIRST_PROBLEM).astype(np.int64) + (causes >= Cause.READ_AS_ZERO)
+        fails = (causes >= FIRST_FAILURE).any(axis=0)
+        return np.where(fails, _FAILING, weights.sum(axis=0))

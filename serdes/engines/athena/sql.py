@@ -1,0 +1,208 @@
+"""Amazon Athena, which takes Hive's DDL and Trino's queries. From its user guide, and not run."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from serdes.ddl import create_writer
+from serdes.ddl.stock_serdes import has_union, with_openx, with_stock_serde, with_text_where_needed
+from serdes.ddl.time_formats import with_joda_formats
+from serdes.engines.trino.queries import TrinoSql
+from serdes.formats import SERDES
+from serdes.formats.avro.schema import schema_for, schema_json
+from serdes.formats.avro.serde import LITERAL
+from serdes.formats.delimited.open_csv import OpenCSVSerde
+from serdes.formats.json.hive_json import HCatalogJsonSerDe
+from serdes.formats.json.openx.serde import OpenXJsonSerDe
+from serdes.formats.json.openx.settings import MAPPING
+from serdes.formats.orc.serde import POSITIONAL_LEVELS
+from serdes.model.errors import DesignError
+from serdes.model.partitions import folder_of
+from serdes.model.table import HIVE_JSON, LAZY_SIMPLE, Partition, Table
+from serdes.model.types import ArrayType, HiveType, MapType, Primitive, StructType, walk
+
+ORC_BY_POSITION = "orc.column.index.access"
+_AVRO_URL = "avro.schema.url"
+# What Athena refuses in the name of a struct's field.
+_ODD = re.compile(r"[^\w.]", re.ASCII)
+
+
+class AthenaTarget(TrinoSql):
+    label = "AthenaTarget"
+    evidence = "Checked against Athena's user guide, and not run."
+    alters = ("ADD COLUMNS", "REPLACE COLUMNS", "SET TBL", "SET LOCATION")
+    quotes_partition_numbers = False
+    timestamp = "TIMESTAMP"
+
+    def respelt(self, table: Table) -> Table:
+        table = self.of_plain_files(self.without(table, "skew", "constraints"))
+        table = with_stock_serde(table, self.notes)
+        self.note_odd_names(table)
+        if table.serde not in SERDES:
+            raise self.refusal(f"{table.serde}: it loads no custom SerDe")
+        typed = [column.name for column in table.columns if column.type is not Primitive.STRING]
+        if typed and table.serde == OpenCSVSerde.class_name:
+            self.notes.append(
+                f"Unlike Hive, Athena applies the types of OpenCSVSerde's columns: it fails on "
+                f"an empty number, and wants dates as epochs. So these are STRING, as in the "
+                f"preview: {', '.join(typed)}."
+            )
+        table = with_text_where_needed(table, self.notes)
+        if any(has_union(column.type) for column in table.columns):
+            raise self.refusal("a union", "Convert the files, which makes it a struct.")
+        if table.buckets and table.buckets.sorted_by:
+            self.notes.append("Athena does not take SORTED BY: left out.")
+            table = replace(table, buckets=replace(table.buckets, sorted_by=()))
+        if not table.external:
+            self.notes.append("Every Athena table is EXTERNAL: DROP TABLE leaves the files.")
+        if self.facts.json_as_text:
+            table = with_openx(table, "which lets a STRING hold an object or array", self.notes)
+        if _odd_fields(table):
+            table = with_openx(table, "which can map a key to a field of another name", self.notes)
+        serde = HCatalogJsonSerDe.class_name if table.serde == HIVE_JSON else table.serde
+        return replace(table, serde=serde, external=True, location=self._on_s3(table))
+
+    def spelt(self, table: Table) -> Table:
+        table = self._with_plain_fields(table)
+        if table.stored_as == "AVRO":
+            return self._with_avro_schema(table)
+        if table.stored_as == "ORC" and POSITIONAL_LEVELS.value(table.properties) == "0":
+            by_name = {**table.serde_properties, ORC_BY_POSITION: "false"}
+            return replace(table, serde_properties=by_name)
+        # The user guide has timestamp.formats for this SerDe alone.
+        if table.serde == HCatalogJsonSerDe.class_name:
+            return with_joda_formats(table)
+        return self.with_times_as_text(table)
+
+    def _with_plain_fields(self, table: Table) -> Table:
+        if not (odd := _odd_fields(table)):
+            return table
+        names = {name: _ODD.sub("_", name) for name in odd}
+        taken = [name.lower() for name in (*_fields(table), *(c.name for c in table.columns))]
+        new = [name.lower() for name in names.values()]
+        is_json = table.serde == OpenXJsonSerDe.class_name
+        goes_by_name = table.stored_as in ("ORC", "PARQUET", "AVRO")
+        if goes_by_name or set(new) & set(taken) or len(set(new)) < len(new):
+            raise self.refusal(
+                f"a struct with a field named {odd[0]!r}",
+                "It takes only ASCII letters, digits, _ and . there. Leave the field out of the "
+                "type, or rename it in the files.",
+            )
+        self.notes += [
+            f"Athena refuses the field name {old!r}, so it is {name} here."
+            for old, name in names.items()
+        ]
+        mappings = {MAPPING.key + name.lower(): old for old, name in names.items() if is_json}
+        return replace(
+            table,
+            columns=tuple(replace(c, type=_renamed(c.type, names)) for c in table.columns),
+            serde_properties={**table.serde_properties, **mappings},
+        )
+
+    def _with_avro_schema(self, table: Table) -> Table:
+        """Athena needs the schema itself, in SERDEPROPERTIES."""
+        literal = table.properties.get(LITERAL.key)
+        if _AVRO_URL in table.properties and not literal:
+            raise self.refusal(
+                f"a table by {_AVRO_URL}", f"Put that file's content in {LITERAL.key} instead."
+            )
+        if _AVRO_URL in table.properties:
+            self.notes.append(f"Athena does not take {_AVRO_URL}: left out.")
+        if not literal:
+            root = schema_for(table.name, {c.name: c.type for c in table.columns})
+            literal = json.dumps(schema_json(root, set()))
+        serde, own = (
+            {key: value for key, value in clause.items() if key not in (_AVRO_URL, LITERAL.key)}
+            for clause in (table.serde_properties, table.table_properties)
+        )
+        serde[LITERAL.key] = literal
+        return replace(table, serde_properties=serde, table_properties=own)
+
+    def session_settings(self, table: Table) -> list[str]:
+        return []
+
+    def own_changes(self, found: list[str], old: Table, new: Table) -> list[str]:
+        """It changes a column only by replacing them all, and only in some tables."""
+        if not any(each.startswith(("CHANGE", "REPLACE")) for each in found):
+            return super().own_changes(found, old, new)
+        types = {each for c in (*old.columns, *new.columns) for each in walk(c.type)}
+        if old.serde != LAZY_SIMPLE or Primitive.DATE in types:
+            raise DesignError(
+                "Athena has REPLACE COLUMNS only for delimited text without a DATE column. Change "
+                "the columns in the Glue catalog, or drop the table and create it anew, which "
+                "leaves its files.",
+                "target",
+            )
+        others = [each for each in found if not each.startswith(("CHANGE", "REPLACE", "ADD"))]
+        return [
+            f"REPLACE COLUMNS ({', '.join(map(create_writer.column_sql, new.columns))})",
+            *others,
+        ]
+
+    def _on_s3(self, table: Table) -> str:
+        scheme, _, rest = table.location.partition("://")
+        if scheme in ("s3", "s3a", "s3n"):
+            return f"s3://{rest.rstrip('/')}/"
+        self.notes.append("Athena reads only S3. Set the LOCATION, which is a stand-in here.")
+        return f"s3://your-bucket/{table.name.rpartition('.')[2]}/"
+
+    def create(self, table: Table) -> list[str]:
+        # Athena substitutes no variables, and partition projection has ${...} in its templates.
+        create = create_writer.create_table(table).replace("$\\173", "${")
+        return [create, *self.add_partitions(table, table.partitions)]
+
+    def add_partitions(self, table: Table, partitions: Sequence[Partition]) -> list[str]:
+        def placed(each: Partition) -> Partition:
+            if "://" in each.location:
+                return replace(each, location=self._on_s3(replace(table, location=each.location)))
+            return replace(
+                each, location=f"{table.location}{each.location or folder_of(table, each.values)}/"
+            )
+
+        return super().add_partitions(table, list(map(placed, partitions)))
+
+    def find_partitions(self, table: Table) -> list[str]:
+        is_projected = table.properties.get("projection.enabled", "").lower() == "true"
+        return [] if is_projected else super().find_partitions(table)
+
+    def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
+        raise DesignError(
+            "Athena has no LOAD DATA. Copy the files to the table's folder.", "target"
+        )
+
+    def convert(self, target: Table, source: str) -> list[str]:
+        (codec,) = target.table_properties.values()
+        codec = "NONE" if codec == "UNCOMPRESSED" else codec
+        settings = [f"format = '{target.stored_as}'", f"write_compression = '{codec}'"]
+        if target.location:
+            settings.append(f"external_location = {self.text(target.location + '/')}")
+            self.notes.append(
+                "The folder in external_location must be empty. Remove that setting if your "
+                "workgroup enforces its own location for query results."
+            )
+        if folders := ", ".join(self.text(column.name) for column in target.partition_columns):
+            settings.append(f"partitioned_by = ARRAY[{folders}]")
+            self.notes.append("One CREATE TABLE AS in Athena writes 100 partitions at most.")
+        create = f"CREATE TABLE {self.table(target.name)}\nWITH ({', '.join(settings)})"
+        return [f"{create}\nAS SELECT * FROM {self.table(source)};\n"]
+
+
+def _fields(table: Table) -> list[str]:
+    structs = (t for c in table.columns for t in walk(c.type) if isinstance(t, StructType))
+    return list(dict.fromkeys(name for struct in structs for name, _ in struct.fields))
+
+
+def _odd_fields(table: Table) -> list[str]:
+    return list(filter(_ODD.search, _fields(table)))
+
+
+def _renamed(type_: HiveType, names: dict[str, str]) -> HiveType:
+    match type_:
+        case ArrayType(element):
+            return ArrayType(_renamed(element, names))
+        case MapType(key, value):
+            return MapType(key, _renamed(value, names))
+        case StructType(fields):
+            return StructType(tuple((names.get(n, n), _renamed(t, names)) for n, t in fields))
+    return type_

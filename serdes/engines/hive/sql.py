@@ -1,0 +1,62 @@
+"""Hive 4."""
+
+import re
+
+from serdes.ddl.target import Target
+from serdes.formats import SERDES
+from serdes.formats.delimited.multi_delimit import ContribMultiDelimitSerDe, MultiDelimitSerDe
+from serdes.model.errors import DesignError
+from serdes.model.file_properties import RECORD_DELIMITER
+from serdes.model.partitions import unpartitioned
+from serdes.model.table import LAZY_SIMPLE, TEXTFILE, Table
+from serdes.storage.lines import Framing
+from serdes.values.encoding import ENCODING
+
+NOT_VECTORIZED = "SET hive.vectorized.execution.enabled=false"
+
+
+class HiveTarget(Target):
+    label = "Hive 4"
+    evidence = "This export is tested on Hive 4.1.0."
+
+    def respelt(self, table: Table) -> Table:
+        serde = SERDES.get(table.serde)
+        if table.serde == MultiDelimitSerDe.class_name:
+            self.notes.append(f"Hive 3.1 names the class {ContribMultiDelimitSerDe.class_name}.")
+        unknown = f"{table.serde} is not a SerDe that we know. The cluster needs its jar."
+        self.notes += serde.notes(table) if serde else [unknown]
+        self.notes += [f"First run: ADD JAR {serde.jar}"] if serde and serde.jar else []
+        table = serde.for_hive(table) if serde else table
+        is_delimited = (table.serde, table.stored_as) == (LAZY_SIMPLE, TEXTFILE)
+        if is_delimited and not re.fullmatch(r"(?i)utf-?8", ENCODING.value(table.properties)):
+            self.notes.append(
+                f"A query that runs as a job ignores {ENCODING.key}, and garbles the text, unless "
+                f"its session has {NOT_VECTORIZED}."
+            )
+        return table
+
+    def translated(self, query: str) -> str:
+        return query
+
+    def job_settings(self, table: Table) -> list[str]:
+        plain = unpartitioned(table)
+        if RECORD_DELIMITER.key in plain.properties:
+            raise DesignError(
+                f"Hive's jobs ignore the table's {RECORD_DELIMITER.key}, and would cut the files "
+                "at line ends. Use `serdes convert` or `serdes check`.",
+                "target",
+            )
+        # On MapReduce, the default format combines files, and skips no header or footer.
+        uncombined = "SET hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat"
+        framing = Framing.of(plain)
+        if framing.footer and self.facts.has_compressed:
+            raise DesignError(
+                "Hive's jobs return the footer of a compressed file as rows. Unpack the files, or "
+                "use `serdes convert` or `serdes check`.",
+                "target",
+            )
+        skips_lines = framing.header or framing.footer
+        return [NOT_VECTORIZED, uncombined] if skips_lines else [NOT_VECTORIZED]
+
+    def own_changes(self, found: list[str], old: Table, new: Table) -> list[str]:
+        return found

@@ -1,0 +1,1 @@
+"""Spark SQL, with Hive support."""

@@ -1,0 +1,1 @@
+"""Trino, with its Hive connector."""

@@ -1,0 +1,209 @@
+"""Trino's Hive connector, which takes a format and its settings in WITH (...)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from serdes.ddl.alter_writer import changes
+from serdes.ddl.stock_serdes import has_union, with_openx, with_stock_serde, with_text_where_needed
+from serdes.ddl.time_formats import with_joda_formats
+from serdes.engines.trino.queries import TrinoSql
+from serdes.formats import USUAL_SERDES
+from serdes.formats.avro.serde import LITERAL
+from serdes.formats.delimited.open_csv import OpenCSVSerde
+from serdes.formats.json.hive_json import HCatalogJsonSerDe
+from serdes.formats.json.openx.serde import OpenXJsonSerDe
+from serdes.formats.rcfile.serde import ColumnarSerDe
+from serdes.formats.regex.serde import RegexSerDe
+from serdes.model.errors import DesignError
+from serdes.model.partitions import folder_of, unpartitioned
+from serdes.model.table import (
+    HIVE_JSON,
+    LAZY_SIMPLE,
+    SEQUENCEFILE,
+    TEXTFILE,
+    Column,
+    Partition,
+    Table,
+)
+
+FORMATS = {
+    (TEXTFILE, LAZY_SIMPLE): "TEXTFILE",
+    (TEXTFILE, OpenCSVSerde.class_name): "CSV",
+    (TEXTFILE, RegexSerDe.class_name): "REGEX",
+    (TEXTFILE, HIVE_JSON): "JSON",
+    (TEXTFILE, HCatalogJsonSerDe.class_name): "JSON",
+    (TEXTFILE, OpenXJsonSerDe.class_name): "OPENX_JSON",
+    (SEQUENCEFILE, LAZY_SIMPLE): "SEQUENCEFILE",
+    ("RCFILE", USUAL_SERDES["RCFILE"]): "RCBINARY",
+    ("RCFILE", ColumnarSerDe.class_name): "RCTEXT",
+    **{(name, USUAL_SERDES[name]): name for name in ("ORC", "PARQUET", "AVRO")},
+}
+_SKIPS = {"skip.header.line.count": "skip_header_line_count"}
+_SKIPS |= {"skip.footer.line.count": "skip_footer_line_count"}
+_NULLS = {"serialization.null.format": "null_format"}
+# Trino's own names for Hive's properties, by format. The others go in extra_properties.
+_OWN_NAMES = {
+    "TEXTFILE": {
+        "field.delim": "textfile_field_separator",
+        "escape.delim": "textfile_field_separator_escape",
+        **_NULLS,
+        **_SKIPS,
+    },
+    "CSV": {"separatorChar": "csv_separator", "quoteChar": "csv_quote", "escapeChar": "csv_escape"}
+    | _SKIPS,
+    "REGEX": {"input.regex": "regex", "input.regex.case.insensitive": "regex_case_insensitive"},
+    "SEQUENCEFILE": _NULLS,
+    "RCTEXT": _NULLS,
+    "AVRO": {LITERAL.key: "avro_schema_literal"},
+}
+_CODECS = {"ZLIB": "GZIP", "UNCOMPRESSED": "NONE"}
+
+
+class TrinoTarget(TrinoSql):
+    label = "TrinoTarget"
+    evidence = "This export is tested on Trino 483."
+    timestamp = "TIMESTAMP(9)"
+
+    def respelt(self, table: Table) -> Table:
+        table = self.of_plain_files(self.without(table, "skew", "constraints"))
+        table = with_stock_serde(table, self.notes)
+        table = with_text_where_needed(table, self.notes)
+        if self.facts.json_as_text:
+            table = with_openx(table, "which lets a VARCHAR hold an object or array", self.notes)
+        if any(has_union(column.type) for column in table.columns):
+            raise self.refusal("a table that it creates with a union", "Convert the files.")
+        if (table.stored_as, table.serde) not in FORMATS:
+            raise self.refusal(f"{table.serde} over {table.stored_as}")
+        for column in table.columns:
+            if "," in column.name or column.name != column.name.strip(" "):
+                raise self.refusal(f"a column named {column.name!r}", "Rename it.")
+        if table.buckets:
+            self.notes.append(
+                "Trino fails on a bucketed table unless Hive's own job wrote its files."
+            )
+        # Trino has no word for it: a table is external if it has a LOCATION.
+        return replace(table, external=bool(table.location))
+
+    def spelt(self, table: Table) -> Table:
+        return with_joda_formats(table)
+
+    def session_settings(self, table: Table) -> list[str]:
+        return []
+
+    def alter(self, old: Table, new: Table) -> list[str]:
+        """Trino changes comments and names, and adds columns."""
+        name, found = self.table(old.name), []
+        for before, after in zip(old.columns, new.columns, strict=False):
+            column = self.name(after.name)
+            if before.type != after.type:
+                raise self.cannot_alter("change of a column's type")
+            if before.name != after.name:
+                if any(each.name == after.name for each in old.columns):
+                    raise self.cannot_alter("change of a column's place")
+                found.append(
+                    f"ALTER TABLE {name} RENAME COLUMN {self.name(before.name)} TO {column}"
+                )
+            if before.comment != after.comment:
+                found.append(f"COMMENT ON COLUMN {name}.{column} IS {self.text(after.comment)}")
+        added = new.columns[len(old.columns) :]
+        found += [f"ALTER TABLE {name} ADD COLUMN {self._definition(each)}" for each in added]
+        if old.comment != new.comment:
+            found.append(f"COMMENT ON TABLE {name} IS {self.text(new.comment)}")
+        if old.name.lower() != new.name.lower():
+            found.append(f"ALTER TABLE {name} RENAME TO {self.table(new.name)}")
+        columns = (*new.columns, *old.columns[len(new.columns) :])
+        altered = replace(old, name=new.name, comment=new.comment, columns=columns)
+        for change in changes(altered, new, []):
+            raise self.cannot_alter(" ".join(change.split()[:2]))
+        return [f"{sql};\n" for sql in found]
+
+    def _definition(self, column: Column) -> str:
+        comment = f" COMMENT {self.text(column.comment)}" if column.comment else ""
+        return f"{self.name(column.name)} {self.type(column.type)}{comment}"
+
+    def create(self, table: Table) -> list[str]:
+        columns = ",\n".join(
+            f"  {self._definition(each)}" for each in (*table.columns, *table.partition_columns)
+        )
+        comment = f"COMMENT {self.text(table.comment)}\n" * bool(table.comment)
+        settings = ",\n".join(f"  {key} = {value}" for key, value in self._settings(table).items())
+        create = f"CREATE TABLE {self.table(table.name)} (\n{columns}\n)\n{comment}"
+        create += f"WITH (\n{settings}\n);\n"
+        return [create, *self.add_partitions(table, table.partitions)]
+
+    def _settings(self, table: Table) -> dict[str, str]:
+        format_, extra = FORMATS[table.stored_as, table.serde], unpartitioned(table).properties
+        extra.pop("line.delim", None)  # Hive allows only the default.
+        found = {"format": self.text(format_)}
+        if table.location:
+            found["external_location"] = self.text(table.location)
+        for key, name in _OWN_NAMES.get(format_, {}).items():
+            if key in extra:
+                found[name] = self._value(name, extra.pop(key))
+        if table.partition_columns:
+            found["partitioned_by"] = self._array([c.name for c in table.partition_columns])
+        if buckets := table.buckets:
+            found |= {
+                "bucketed_by": self._array(buckets.columns),
+                "bucket_count": str(buckets.count),
+            }
+            orders = [" ".join(pair).removesuffix(" ASC") for pair in buckets.sorted_by]
+            found |= {"sorted_by": self._array(orders)} if orders else {}
+        if extra:
+            pairs = f"{self._array(list(extra))}, {self._array(list(extra.values()))}"
+            found["extra_properties"] = f"map({pairs})"
+        return found
+
+    def _value(self, name: str, value: str) -> str:
+        if name.endswith("_count"):
+            return str(int(value)) if value.isdecimal() else "0"
+        if name.endswith("_insensitive"):
+            return str(value.lower() == "true").lower()
+        if name.startswith("textfile_"):
+            # Hive takes a number for a byte, and otherwise only the first character.
+            value = chr(int(value)) if value.isdecimal() and int(value) < 128 else value[:1]
+        return self.text(value[:1] if name.startswith("csv_") else value)
+
+    def _array(self, texts: Sequence[str]) -> str:
+        return f"ARRAY[{', '.join(map(self.text, texts))}]"
+
+    def _call(self, procedure: str, table: Table, *arguments: str) -> str:
+        schema, _, name = table.name.lower().rpartition(".")
+        place = self.text(schema) if schema else "current_schema"
+        return f"CALL system.{procedure}({', '.join([place, self.text(name), *arguments])});\n"
+
+    def add_partitions(self, table: Table, partitions: Sequence[Partition]) -> list[str]:
+        names, calls = self._array([c.name for c in table.partition_columns]), []
+        # The search finds a folder that differs only in letter case, and needs no path for that.
+        found = [
+            each
+            for each in partitions
+            if not table.location and each.location.lower() == folder_of(table, each.values).lower()
+        ]
+        for each in self.with_full_locations(table, [p for p in partitions if p not in found]):
+            more = [self.text(each.location)] if each.location else []
+            calls.append(
+                self._call("register_partition", table, names, self._array(each.values), *more)
+            )
+        if calls:
+            self.notes.append("The catalog needs hive.allow-register-partition-procedure=true.")
+        return [*calls, *self.find_partitions(table)] if found else calls
+
+    def find_partitions(self, table: Table) -> list[str]:
+        """The last argument lets a folder spell its column with capitals."""
+        return [self._call("sync_partition_metadata", table, "'ADD'", "false")]
+
+    def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
+        raise DesignError("Trino has no LOAD DATA. Copy the files to the table's folder.", "target")
+
+    def convert(self, target: Table, source: str) -> list[str]:
+        (codec,) = target.table_properties.values()
+        self.notes.append(
+            "The new table is managed, and its codec is set for a catalog named hive."
+        )
+        return [
+            # By default, Trino writes to no external table.
+            *self.create(replace(target, table_properties={}, location="")),
+            f"SET SESSION hive.compression_codec = '{_CODECS.get(codec, codec)}';\n",
+            f"INSERT INTO {self.table(target.name)}\nSELECT * FROM {self.table(source)};\n",
+        ]

@@ -1,0 +1,1 @@
+"""Writes the scripts that deploy a table on an engine."""

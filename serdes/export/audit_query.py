@@ -1,0 +1,142 @@
+"""A query that counts each column's NULLs on the cluster, and tells the lost from the meant.
+
+A twin of the table, over the same folder, reads every field as text. A NULL is meant where the
+twin shows the NULL marker, an empty field, or no such group or key. The others are lost.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
+from serdes.ddl.view_writer import HiveSql
+from serdes.formats import SERDES
+from serdes.formats.binary.conversions import is_text
+from serdes.formats.custom.proposed import CommonFormatLogSerDe
+from serdes.formats.delimited import lazy_simple
+from serdes.formats.json.openx.serde import OpenXJsonSerDe
+from serdes.formats.json.openx.settings import IGNORE_MALFORMED
+from serdes.formats.regex.java_regex import KEY
+from serdes.model.table import SEQUENCEFILE, TEXTFILE, Column, Design, Table
+from serdes.model.types import DecimalType, HiveType, Primitive, ScalarType
+from serdes.model.view import NullIf, Trim, ViewColumn
+
+_MATCHED = "line_matched"
+# Stands for no NULL format, so that in the twin only a missing field is NULL.
+_NO_MARKER = "no-null-marker-in-this-twin"
+
+
+class Audit:
+    """`twin` is None where the files carry their own types."""
+
+    def __init__(self, design: Design, sql: HiveSql) -> None:
+        self._serde = SERDES[design.table.serde]
+        self._table, self._view, self._sql = self._serde.for_hive(design.table), design.view, sql
+        declared = SERDES[self._table.serde].properties
+        self._has_marker = lazy_simple.NULL_FORMAT in declared
+        self._has_regex = any(prop.key == KEY for prop in declared)
+        self.twin = self._twin() if self._table.stored_as in (TEXTFILE, SEQUENCEFILE) else None
+
+    def _twin(self) -> Table:
+        table = self._table
+        columns = [
+            Column(each.name, Primitive.STRING if isinstance(each.type, ScalarType) else each.type)
+            for each in table.columns
+        ]
+        changes = {lazy_simple.NULL_FORMAT.key: _NO_MARKER} if self._has_marker else {}
+        if self._has_regex:
+            columns.append(Column(_MATCHED, Primitive.STRING))
+            changes = {KEY: f"(?:{table.properties[KEY]})()"}
+        # Dropping the twin must never delete the files.
+        dropped = {*changes, "external.table.purge"}
+        return replace(
+            table,
+            name=f"{table.name}_raw",
+            columns=tuple(columns),
+            serde_properties={**table.serde_properties, **changes},
+            table_properties={k: v for k, v in table.table_properties.items() if k not in dropped},
+            external=True,
+            comment="",
+            buckets=None,
+            skew=None,
+            constraints=(),
+        )
+
+    def query(self, conditions: Sequence[str]) -> str:
+        """One row: `row_count`, `unmatched`, and each scalar column's `_nulls` and `_lost`.
+
+        `conditions` are those that the view has beyond its own.
+        """
+        sql, view = self._sql, self._view
+        types = {column.name: column.type for column in self._table.columns}
+        shown = view.columns if view else [ViewColumn(name, name) for name in types]
+        scalars = [column for column in shown if isinstance(types[column.source], ScalarType)]
+        values = (self._value(each.name, types[each.source]) for each in scalars)
+        counts = [f"count({value}) AS c{at}" for at, value in enumerate(values)]
+        sources = [
+            _subquery(["count(*) AS n", *counts], sql.table((view or self._table).name), "t")
+        ]
+        results = [f"t.n AS {sql.name('row_count')}"]
+        if self.twin:
+            matched = self._matched()
+            counts = [f"count(IF({matched}, NULL, 1)) AS unmatched"]
+            for at, each in enumerate(scalars):
+                # OpenCSVSerde returns text, whatever the column's type.
+                landed = types[each.source] if self._serde.reads_types else Primitive.STRING
+                meant = self._meant(each, each.type or landed, matched)
+                counts.append(f"count(IF({meant}, 1, NULL)) AS c{at}")
+            tests = [f"({self._has_a_value(self.twin)})"] if view and view.drops_empty_rows else []
+            where = " AND ".join([*tests, *conditions])
+            source = sql.table(self.twin.name) + f"\n  WHERE {where}" * bool(where)
+            sources.append(_subquery(counts, source, "r"))
+            results.append("r.unmatched")
+        for at, each in enumerate(scalars):
+            results.append(f"t.n - t.c{at} AS {sql.name(f'{each.name}_nulls')}")
+            if self.twin:
+                results.append(f"t.n - t.c{at} - r.c{at} AS {sql.name(f'{each.name}_lost')}")
+        return (
+            "SELECT\n  " + ",\n  ".join(results) + "\nFROM " + "\nCROSS JOIN ".join(sources) + ";\n"
+        )
+
+    def _value(self, name: str, type_: HiveType) -> str:
+        """OpenX finds that a decimal is too large, and so NULL, only when its value is used."""
+        is_late = self._serde is OpenXJsonSerDe and isinstance(type_, DecimalType)
+        return f"CAST({self._sql.name(name)} AS DOUBLE)" if is_late else self._sql.name(name)
+
+    def _matched(self) -> str:
+        names = [_MATCHED] if self._has_regex else []
+        if self._serde.by_name and IGNORE_MALFORMED.is_on(self._table.properties):
+            names = [column.name for column in self._table.columns]
+        tests = [f"{self._sql.name(name)} IS NOT NULL" for name in names]
+        return f"({' OR '.join(tests)})" if len(tests) > 1 else "".join(tests) or "true"
+
+    def _marker(self) -> str:
+        return self._sql.text(lazy_simple.NULL_FORMAT.value(self._table.properties))
+
+    def _meant(self, column: ViewColumn, type_: HiveType, matched: str) -> str:
+        raw = cleaned = self._sql.name(column.source)
+        for step in itertools.takewhile(lambda each: isinstance(each, Trim | NullIf), column.steps):
+            cleaned = self._sql.step(step, cleaned)
+        keeps_empty = is_text(type_) or type_ is Primitive.BINARY
+        is_log = issubclass(self._serde, CommonFormatLogSerDe)
+        may_lack = self._serde.by_name or (self._has_regex and not is_log)
+        tests = [
+            (self._has_marker, f"{raw} = {self._marker()}"),
+            (may_lack, f"({matched} AND {raw} IS NULL)"),
+            (cleaned != raw, f"({raw} IS NOT NULL AND {cleaned} IS NULL)"),
+            (not keeps_empty, f"{cleaned} = ''"),
+            (is_log and not keeps_empty, f"{raw} = '-'"),
+        ]
+        return " OR ".join(dict.fromkeys(test for applies, test in tests if applies)) or "false"
+
+    def _has_a_value(self, twin: Table) -> str:
+        tests = []
+        for column in twin.columns[: len(self._table.columns)]:
+            test = self._sql.has_a_value([column])
+            is_marked = self._has_marker and column.type is Primitive.STRING
+            name = self._sql.name(column.name)
+            tests.append(f"({test} AND {name} <> {self._marker()})" if is_marked else test)
+        return " OR ".join(tests)
+
+
+def _subquery(columns: list[str], source: str, name: str) -> str:
+    return "(SELECT\n    " + ",\n    ".join(columns) + f"\n  FROM {source}) {name}"

@@ -1,0 +1,110 @@
+"""What is worth knowing about a design, whatever its files hold."""
+
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+
+from serdes.ddl.metastore import PURGE, owns_its_files
+from serdes.engines.athena.sql import ORC_BY_POSITION
+from serdes.formats import SERDES
+from serdes.formats.delimited.lazy_simple import FIELD_DELIM
+from serdes.formats.orc.serde import POSITIONAL_LEVELS
+from serdes.model.file_properties import FILE_PROPERTIES
+from serdes.model.property import Property
+from serdes.model.table import LAZY_SIMPLE, TEXTFILE, Design, Table
+from serdes.storage.files import is_hidden
+
+# Hive sets this one by itself, under any SerDe.
+_ALWAYS_THERE = "serialization.format"
+_OTHER_KNOWN = (_ALWAYS_THERE, "line.delim", "avro.schema.url", "orc.compress.size")
+_FOR_THE_TABLE = ("skip.", "orc.", "parquet.compression")
+
+
+def notes(design: Design) -> list[str]:
+    """What the cluster needs for this table, and the settings that will not do as they seem."""
+    table, serde = design.table, SERDES.get(design.table.serde)
+    if serde:
+        found = serde.notes(table)
+    else:
+        found = [f"{table.serde} is not a SerDe that we know. The cluster needs its jar."]
+    return [*found, *design_notes(design)]
+
+
+def design_notes(design: Design) -> list[str]:
+    table = design.table
+    return [
+        *ignored_properties(design).values(),
+        *_misplaced(table),
+        *_delimiter_notes(table),
+        *_folder_notes(table),
+    ]
+
+
+def ownership_warning(table: Table) -> str:
+    """What to know before running the DDL of a table that owns its files. Empty for any other."""
+    files = f"the files in {table.location}" if table.location else "its files"
+    if not table.external:
+        return f"This is a managed table: DROP TABLE deletes {files}."
+    return f"{PURGE} is set: DROP TABLE deletes {files}." if owns_its_files(table) else ""
+
+
+def ignored_properties(design: Design) -> dict[str, str]:
+    """By key, a warning for each property that is misspelt, or for another kind of table."""
+    serde, warnings = SERDES.get(design.table.serde), {}
+    in_partitions = {SERDES.get(p.storage.serde) for p in design.table.partitions if p.storage}
+    for key in design.table.properties:
+        owners = [each for each in SERDES.values() if any(p.covers(key) for p in each.properties)]
+        if in_partitions & set(owners):
+            continue
+        if key == ORC_BY_POSITION:
+            warnings[key] = (
+                f"Only Athena reads {key}. Hive, and the preview, match ORC columns by name if "
+                f"{POSITIONAL_LEVELS.key} is 0."
+            )
+        elif serde and owners and serde not in owners and key != _ALWAYS_THERE:
+            others = " or ".join(owner.label for owner in owners[:2])
+            warnings[key] = f"{serde.label} ignores {key}, which is a property of {others}."
+        elif design.table.stored_as != TEXTFILE and any(p.covers(key) for p in FILE_PROPERTIES):
+            warnings[key] = f"Hive ignores {key} under STORED AS {design.table.stored_as}."
+        elif serde and not owners and (meant := _meant_key(key, serde.properties)):
+            warnings[key] = f"Hive ignores {key}. Did you mean {meant}?"
+    return warnings
+
+
+def _meant_key(key: str, declared: Sequence[Property]) -> str | None:
+    """Keys are case-sensitive, and Hive stores any that it is given."""
+    known = {prop.key.lower(): prop.key for prop in (*declared, *FILE_PROPERTIES)}
+    if key in known.values() or key in _OTHER_KNOWN:
+        return None
+    return next(map(known.get, difflib.get_close_matches(key.lower(), known, 1, 0.85)), None)
+
+
+def _misplaced(table: Table) -> Iterator[str]:
+    loser = "TBLPROPERTIES" if table.partition_columns else "SERDEPROPERTIES"
+    for key, value in table.serde_properties.items():
+        if table.table_properties.get(key, value) != value:
+            in_jobs = "" if table.partition_columns else ", except in a query that runs as a job"
+            yield f"{key} is set twice, and the value in {loser} does not count{in_jobs}."
+        elif key.startswith(_FOR_THE_TABLE) and key not in (
+            *table.table_properties,
+            ORC_BY_POSITION,
+        ):
+            yield f"{key} belongs in TBLPROPERTIES. Other engines look for it only there."
+
+
+def _delimiter_notes(table: Table) -> Iterator[str]:
+    delimiter = table.properties.get(FIELD_DELIM.key, "")
+    if table.serde == LAZY_SIMPLE and len(delimiter) > 1 and not delimiter.lstrip("-").isdecimal():
+        yield f"Only the first character of {FIELD_DELIM.key} counts. MultiDelimitSerDe takes all."
+
+
+def _folder_notes(table: Table) -> Iterator[str]:
+    folder = (table.location.rstrip("/") or table.name.replace(".", "/")).rpartition("/")[2]
+    part = "LOCATION" if table.location else "table's name"
+    if is_hidden(folder):
+        yield f"Hive skips a folder whose name starts with {folder[0]}. Change the {part}."
+    elif found := re.search(r"[\[*?]|(?<!\$)\{", table.location or folder):
+        yield (
+            f"Hadoop takes the {found[0]} in the folder's name for a wildcard, and may find no "
+            f"files, or others. Change the {part}."
+        )

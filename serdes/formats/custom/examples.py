@@ -1,0 +1,53 @@
+"""Two SerDes on the public base. Their Java versions are in `java`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from serdes.formats.custom.record_serde import RecordSerDe, Values
+from serdes.formats.serde import strings_only
+from serdes.model.table import Table
+from serdes.model.types import HiveType
+from serdes.values.encoding import ENCODING
+
+TWINS_JAR = "serde-playground-serdes.jar"
+
+
+class _TwinnedSerDe(RecordSerDe):
+    properties = (ENCODING,)
+    jar = TWINS_JAR
+    setup = (
+        "This class is no part of Hive. Build its Java twin from the Maven project that the app "
+        "and `serdes java-project` give, and install the jar as its README says."
+    )
+    read_as = "its Java twin on Hive 4.1"
+
+    def describe_row(self, table: Table) -> list[HiveType]:
+        return strings_only(table, self.label)
+
+
+def _named(entries: Iterable[str], separator: str) -> Iterator[tuple[str | None, str]]:
+    for entry in filter(None, entries):
+        name, found, value = entry.partition(separator)
+        yield (name.lower(), value) if found else (None, entry)
+
+
+class KeyValueSerDe(_TwinnedSerDe):
+    class_name = "serdeplayground.KeyValueSerDe"
+    label = "KeyValueSerDe"
+    summary = "key=value pairs between spaces, with no quoting. STRING columns only, read-only."
+
+    def deserialize(self, record: str) -> Values:
+        return _named(re.split(r"\s+", record, flags=re.ASCII), "=")
+
+
+class ColumnarMapSerDe(_TwinnedSerDe):
+    class_name = "serdeplayground.ColumnarMapSerDe"
+    label = "ColumnarMapSerDe"
+    summary = "Entries of name, Ctrl-B and value, joined by Ctrl-A. STRING columns only."
+
+    def deserialize(self, record: str) -> Values:
+        return _named(record.split("\x01"), "\x02")
+
+    def serialize(self, row: dict[str, Any]) -> str:
+        return "\x01".join(f"{name}\x02{value}" for name, value in row.items() if value is not None)

@@ -1,0 +1,1 @@
+"""SerDes for fields between delimiters, with or without quotes."""

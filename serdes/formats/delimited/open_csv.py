@@ -1,0 +1,224 @@
+"""OpenCSVSerde: quoted fields, and nothing but strings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serdes.formats.delimited.csv_line import CsvField, CsvLine, OpenQuoteError
+from serdes.formats.delimited.splitting import Parts
+from serdes.formats.serde import Layout, Rows, SerDe, Span
+from serdes.model.cause import Cause
+from serdes.model.errors import DesignError, PreviewError
+from serdes.model.property import Property
+from serdes.model.table import Table
+from serdes.model.types import Primitive
+from serdes.values.arrays import Mask, bytes_and_offsets, cut, interleave, keep, mask, matches
+from serdes.values.encoding import ENCODING, decode
+from serdes.values.rule import Cells
+
+
+def _describe_character(value: str) -> str:
+    return "Hive uses only the first character." if len(value) > 1 else ""
+
+
+def _describe_escape(value: str) -> str:
+    if value.startswith('"'):
+        return 'Hive takes " here for the default, and uses a backslash.'
+    return "NUL: backslashes are kept." if value == "\0" else _describe_character(value)
+
+
+SEPARATOR = Property(
+    key="separatorChar",
+    label="Separator",
+    help="The character between fields.",
+    control="character",
+    default=",",
+    choices=(",", "\t", "|", ";", " "),
+    describe=_describe_character,
+)
+QUOTE = Property(
+    key="quoteChar",
+    label="Quote character",
+    help="Separators between a pair of these are data. Line ends are not.",
+    control="character",
+    default='"',
+    choices=('"', "'"),
+    describe=_describe_character,
+)
+ESCAPE = Property(
+    key="escapeChar",
+    label="Escape character",
+    help="Makes a following quote, separator or escape data, and is dropped wherever it stands. "
+    "Choose NUL to keep backslashes.",
+    control="character",
+    default="\\",
+    choices=("\\", "\0"),
+    describe=_describe_escape,
+)
+QUOTE_ALL = Property(
+    key="applyQuotesToAll",
+    label="Quote every field when writing",
+    help="When off, only fields that hold a separator, quote, escape or line end are quoted.",
+    control="flag",
+    default="true",
+    rare=True,
+)
+
+
+class OpenCSVSerde(SerDe):
+    class_name = "org.apache.hadoop.hive.serde2.OpenCSVSerde"
+    label = "OpenCSVSerde"
+    summary = "CSV with quotes. Every column is read as STRING, whatever its declared type."
+    properties = (SEPARATOR, QUOTE, ESCAPE, QUOTE_ALL, ENCODING)
+    reads_types = False
+    reads_in_threads = True
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._line = CsvLine(*_characters(table))
+        self._quotes_all = QUOTE_ALL.is_on(table.properties)
+        # Unlike the reader, the writer does use the default escape, which is a double quote.
+        self._written_escape = table.properties.get(ESCAPE.key, '"')[0]
+
+    def deserialize_batch(self, records: pa.BinaryArray, wanted: Sequence[int]) -> Rows:
+        count = len(self.types)
+        plain = self._plain(records)
+        parts = self._cut_plain(keep(records, plain))
+        odd = [self._cut_odd(record) for record in keep(records, ~plain).to_pylist()]
+        row_causes = np.zeros(len(records), np.uint8)
+        row_causes[~plain] = [cause for _, cause in odd]
+        extra = np.zeros(len(records), np.bool_)
+        extra[plain] = self._has_extra(parts, count)
+        row_causes[extra] = Cause.EXTRA_FIELDS
+
+        columns = []
+        for column in wanted:
+            cells = [fields[column] if column < len(fields) else None for fields, _ in odd]
+            texts = pa.array([cell and cell.text.encode() for cell in cells], pa.binary())
+            raws = pa.array([cell and cell.raw.encode() for cell in cells], pa.binary())
+            written, unquoted = self._fields(parts, column)
+            values = interleave(unquoted, texts, plain)
+            causes = np.zeros(len(records), np.uint8)
+            causes[~plain] = [cell.cause if cell else Cause.NONE for cell in cells]
+            causes[mask(values.is_null()) & (row_causes != Cause.OPEN_QUOTE)] = Cause.MISSING_FIELD
+            raw = interleave(written, raws, plain)
+            columns.append(Cells(Primitive.STRING, raw, values, causes))
+        return Rows(columns, row_causes)
+
+    def _plain(self, records: pa.BinaryArray) -> Mask:
+        """The records that are textbook CSV with no escape, on which opencsv has no quirk."""
+        special = (self._line.separator, self._line.quote, self._line.escape)
+        if not all(map(str.isascii, special)) or len(set(special)) < len(special):
+            return np.zeros(len(records), np.bool_)
+        separator, quote, escape = map(ord, special)
+        data, offsets = bytes_and_offsets(records)
+        quotes = np.flatnonzero(data == quote)
+        firsts = quotes.searchsorted(offsets)
+        counts = np.diff(firsts)
+        owners = np.repeat(np.arange(len(records)), counts)
+        # On its outer side, each quote needs a separator, another quote or the record's end.
+        closes = (np.arange(len(quotes)) - firsts[owners]) & 1
+        beside = data.take(quotes - 1 + 2 * closes, mode="clip")
+        at_an_end = quotes + closes == offsets[owners + closes]
+        plain: Mask = (counts & 1 == 0) & (np.diff(offsets) > 0)
+        plain[owners[~(at_an_end | (beside == separator) | (beside == quote))]] = False
+        # One comparison finds the line ends, with a few bytes that are then let go.
+        rare = np.flatnonzero((data == escape) | (data - np.uint8(ord("\n")) <= 3))
+        rare = rare[np.isin(data[rare], (escape, *b"\r\n"))]
+        plain[offsets.searchsorted(rare, "right") - 1] = False
+        return plain
+
+    def _cut_plain(self, records: pa.BinaryArray) -> Parts:
+        data, offsets = bytes_and_offsets(records)
+        quote, separator = ord(self._line.quote), ord(self._line.separator)
+        marks = np.flatnonzero((data == separator) | (data == quote))
+        is_quote = data[marks] == quote
+        # Each of these records has an even number of quotes, so one count serves them all.
+        cuts = marks[~(np.logical_xor.accumulate(is_quote) | is_quote)]
+        return Parts(data, offsets, cuts, len(self.types))
+
+    def _has_extra(self, parts: Parts, count: int) -> Mask:
+        extra = parts.counts > count
+        if not extra.any():
+            return extra
+        sep, quote = (rf"\x{ord(each):02x}" for each in (self._line.separator, self._line.quote))
+        empty = f"(?:{quote}{quote})?"
+        return extra & ~matches(parts.nth(count), f"{empty}(?:{sep}{empty})*")
+
+    def _fields(self, parts: Parts, column: int) -> tuple[pa.BinaryArray, pa.BinaryArray]:
+        """As they are written, and without their quotes."""
+        starts, ends, absent = parts.spans(column)
+        written, quote = cut(parts.data, starts, ends, absent), self._line.quote.encode()
+        if quote[0] not in bytes_and_offsets(written)[0]:
+            return written, written
+        quoted = (parts.data.take(starts, mode="clip") == quote[0]) & (ends > starts)
+        inside = cut(parts.data, starts + quoted, ends - quoted, absent)
+        if quote[0] in bytes_and_offsets(inside)[0]:
+            inside = pc.replace_substring(inside, quote * 2, quote)
+        return written, inside
+
+    def _cut_odd(self, record: bytes) -> tuple[list[CsvField], Cause]:
+        text = record.decode()
+        try:
+            fields = self._line.fields(text)
+        except OpenQuoteError:
+            return [], Cause.OPEN_QUOTE
+        extra = any(field.text for field in fields[len(self.types) :])
+        unread = fields and text[fields[-1].end :].strip("\r\n")
+        return fields, Cause.EXTRA_FIELDS if extra or unread else Cause.NONE
+
+    def count_fields(self, record: bytes) -> int:
+        return len(self._cut_odd(record)[0])
+
+    def locate(self, record: bytes) -> Layout:
+        text, count = record.decode(), len(self.types)
+        try:
+            fields = self._line.fields(text)[:count]
+        except OpenQuoteError as error:
+            return Layout([], rest=(len(text[: error.start].encode()), len(record)))
+        spans: list[Span | None] = []
+        start = 0
+        for field in fields:
+            end = start + len(field.raw.encode())
+            spans.append((start, end))
+            start = end + len(self._line.separator.encode())
+        rest = (start, len(record)) if start < len(record) else None
+        return Layout(spans + [None] * (count - len(spans)), rest)
+
+    def serialize_exact(self, row: Sequence[Any]) -> bytes:
+        fields = ("" if value is None else self._written(decode(value)) for value in row)
+        return self._line.separator.join(fields).encode()
+
+    def _written(self, text: str) -> str:
+        separator, quote, escape = self._line.separator, self._line.quote, self._written_escape
+        special = any(character in text for character in (separator, quote, escape, "\n", "\r"))
+        if special and escape != "\0":
+            # NUL is opencsv's word for none. With no quote, the escape protects separators.
+            escaped = (escape, quote) if quote != "\0" else (escape, quote, separator, "\n")
+            text = "".join(escape + each if each in escaped else each for each in text)
+        return quote + text + quote if quote != "\0" and (special or self._quotes_all) else text
+
+
+def _characters(table: Table) -> tuple[str, str, str]:
+    chosen = {prop.key: prop.value(table.properties)[:1] for prop in (SEPARATOR, QUOTE, ESCAPE)}
+    for key, character in chosen.items():
+        if not character:
+            raise DesignError(f"Hive refuses an empty {key}. Give one character.", key)
+    for key, character in chosen.items():
+        if character > "\uffff" or "\ud800" <= character <= "\udfff":
+            raise PreviewError(f"Hive would use only half of this {key}. Choose another.", key)
+    separator, quote, escape = chosen.values()
+    escape = "\\" if escape == '"' else escape
+    fails = "Hive creates such a table, but fails on every line."
+    # opencsv compiles the quote character as a regex.
+    if quote in "\\()[{*+?":
+        raise PreviewError(f"The quoteChar cannot be {quote}. {fails}", QUOTE.key)
+    if separator == "\0":
+        raise PreviewError(f"The separatorChar cannot be NUL. {fails}", SEPARATOR.key)
+    if separator in (quote, escape) or quote == escape != "\0":
+        key = QUOTE.key if separator == quote else ESCAPE.key
+        raise PreviewError(f"The separator, quote and escape characters must differ. {fails}", key)
+    return separator, quote, escape

@@ -1,6 +1,0 @@
-"""Java's regular expressions, translated for RE2 and the `regex` module."""
-
-from serdes.formats.java_regex.matching import JavaRegex
-from serdes.formats.java_regex.scanner import KEY
-
-__all__ = ["KEY", "JavaRegex"]

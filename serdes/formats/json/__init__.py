@@ -1,0 +1,1 @@
+"""SerDes for one JSON object on each line."""

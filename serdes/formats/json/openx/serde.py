@@ -1,0 +1,86 @@
+"""Parses each line as OpenX does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from serdes.formats.json.lenient_parser import LenientJson
+from serdes.formats.json.openx.reading import BLANKS, OpenXTrees
+from serdes.formats.json.openx.settings import (
+    CASE_INSENSITIVE,
+    DOTS_IN_KEYS,
+    EXPLICIT_NULL,
+    IGNORE_MALFORMED,
+    MAPPING,
+    TIMESTAMP_FORMATS,
+)
+from serdes.formats.json.openx.writing import OpenXWriting
+from serdes.formats.json.strict_parser import NotJsonError, Pairs, parse_strictly
+from serdes.formats.keyed import BadRecordError, JsonLinesSerDe
+from serdes.formats.trees import Trees
+from serdes.model.cause import Cause
+from serdes.model.errors import PreviewError
+from serdes.model.table import Table
+from serdes.model.types import (
+    UnionType,
+    walk,
+)
+
+
+class OpenXJsonSerDe(JsonLinesSerDe):
+    class_name = "org.openx.data.jsonserde.JsonSerDe"
+    label = "JsonSerDe (OpenX)"
+    summary = "One JSON object a line, loosely parsed, with keys that can be mapped to columns."
+    properties = (
+        *(IGNORE_MALFORMED, CASE_INSENSITIVE, DOTS_IN_KEYS, MAPPING),
+        *(EXPLICIT_NULL, TIMESTAMP_FORMATS),
+    )
+    jar = "json-serde-jar-with-dependencies.jar"
+    setup = (
+        "OpenX is no part of Hive. Its jar on Maven Central, io.starburst.openx.data:json-serde, "
+        "is for Hive 3, and Hive 4 needs a build for its own SerDe API."
+    )
+    read_as = "OpenX 1.3.9-e.12"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._settings = table.properties
+        self._rules = OpenXTrees(self._settings, spell_all=False)
+        self._writing = OpenXWriting(self._rules, EXPLICIT_NULL.is_on(self._settings))
+        for column in table.columns:
+            if "," in column.name or any(isinstance(t, UnionType) for t in walk(column.type)):
+                raise PreviewError(
+                    f"We cannot preview {column.name!r} under OpenX, which mishandles unions "
+                    "and commas in names. Change the column.",
+                    "columns",
+                )
+
+    def trees(self, *, spell_all: bool = False) -> Trees:
+        return OpenXTrees(self._settings, spell_all=spell_all)
+
+    def parse(self, record: bytes) -> tuple[Pairs, Cause]:
+        whole = record.decode()
+        text = whole.strip(BLANKS)
+        if not text:
+            return (), Cause.NONE
+        if text[0] not in "{[":
+            raise BadRecordError(Cause.NOT_A_RECORD, "It does not start with { or [.", 0)
+        self.check_depth(text)
+        try:
+            node, end = parse_strictly(text)
+        except NotJsonError:
+            reader = LenientJson(text)
+            try:
+                node, end = reader.value(), reader.at
+            except NotJsonError as error:
+                ignored = IGNORE_MALFORMED.is_on(self._settings)
+                raise BadRecordError(
+                    Cause.NOT_A_RECORD if ignored else Cause.REFUSED_LINE,
+                    f"It is not one whole JSON object: {error}",
+                    error.position + whole.index(text[0]),
+                ) from None
+        if isinstance(node, list):
+            return self._rules.by_position(self.row_fields, node), Cause.BY_POSITION
+        return node, Cause.TRAILING_TEXT if text[end:].strip(" \t,") else Cause.NONE
+
+    def serialize_exact(self, row: Sequence[Any]) -> bytes:
+        return self._writing.record(self.row_fields, row)

@@ -1,0 +1,1 @@
+"""The SerDes of RCFile."""

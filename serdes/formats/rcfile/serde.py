@@ -1,0 +1,63 @@
+"""RCFile's two SerDes. Both go by position, and must be told every type."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from functools import partial
+
+from serdes.formats.binary.readers import ColumnReader, Reader, absent
+from serdes.formats.binary.serde import BinarySerDe
+from serdes.formats.delimited import lazy_simple as lazy
+from serdes.formats.rcfile.lazy_binary import parse_field
+from serdes.model.binary_schema import FileSchema
+from serdes.model.table import LAZY_SIMPLE, Table
+from serdes.storage.rcfile import RcFile
+from serdes.values.rule import Rule
+from serdes.values.scalars import exact_type
+
+_NO_TYPES = "An RCFile stores no types, so the table must have those that it was written with."
+
+
+class _RcSerDe(BinarySerDe):
+    containers = ("RCFILE",)
+    file_type = RcFile
+    takes_empty_files = False
+
+    def match(self, schema: FileSchema) -> list[ColumnReader]:
+        return [
+            ColumnReader(at, self.reader(at))
+            if at < len(schema.root.parts)
+            else ColumnReader(None, absent(type_))
+            for at, type_ in enumerate(self.types)
+        ]
+
+    @abstractmethod
+    def reader(self, column: int) -> Reader: ...
+
+
+class ColumnarSerDe(_RcSerDe):
+    class_name = "org.apache.hadoop.hive.serde2.columnar.ColumnarSerDe"
+    label = "RCFile (text)"
+    summary = "Each column of an RCFile as text, read as LazySimpleSerDe reads a field. Read-only."
+    properties = (
+        *(lazy.COLLECTION_DELIM, lazy.MAPKEY_DELIM, lazy.NULL_FORMAT, lazy.ESCAPE),
+        *(lazy.TIMESTAMP_FORMATS, lazy.NESTING_24, lazy.NESTING_154),
+    )
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._text = lazy.LazySimpleSerDe(replace(table, serde=LAZY_SIMPLE))
+
+    def reader(self, column: int) -> Reader:
+        return self._text.readers[column]
+
+
+class LazyBinaryColumnarSerDe(_RcSerDe):
+    class_name = "org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe"
+    label = "RCFile (binary)"
+    summary = f"What STORED AS RCFILE gives. {_NO_TYPES} Read-only."
+
+    def reader(self, column: int) -> Reader:
+        type_ = self.types[column]
+        return Rule(
+            type_, exact_type(type_), partial(parse_field, type_=type_), accepts=_NO_TYPES
+        ).read

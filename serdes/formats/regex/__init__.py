@@ -1,0 +1,1 @@
+"""SerDes that cut a line with a regular expression."""

@@ -1,0 +1,1 @@
+"""Loads and grades the lessons of the workshop."""

@@ -1,0 +1,207 @@
+"""Workshop lessons: one folder each, with lesson.toml, start.sql, solution.sql and data/."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from serdes.ddl.script import parse_ddl
+from serdes.diagnose.partitions import by_storage, plain_design
+from serdes.export.notes import notes
+from serdes.export.script import export
+from serdes.formats import SERDES
+from serdes.lessons.grading import Result, difference
+from serdes.model.errors import InputError, SerdesError
+from serdes.model.table import Design
+from serdes.pipeline.report import count_causes
+from serdes.pipeline.scan import Scan
+from serdes.storage.files import File, list_files
+
+EXTRAS = ("follow", "engines", "formats")
+# Every edit is checked against all the rows.
+_MAX_BYTES = 1_000_000
+_REQUIRED = {
+    **dict.fromkeys(("title", "explanation", "question", "why", "task"), str),
+    **{"choices": list, "answer": int},
+}
+_OPTIONAL: dict[str, Any] = {"minutes": 10, "hints": [], "takeaway": "", "extras": []}
+_OPTIONAL |= {"allows_loss": False}
+_KINDS = {str: "text in quotes", int: "a whole number", list: "a list of texts in quotes"}
+_KINDS |= {bool: "true or false"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """The texts but `title` are Markdown. `answer` counts the `choices` from 1."""
+
+    key: str
+    title: str
+    minutes: int
+    explanation: str
+    question: str
+    choices: list[str]
+    answer: int
+    why: str
+    task: str
+    hints: list[str]
+    takeaway: str
+    extras: list[str]
+    files: tuple[File, ...]
+    start_sql: str
+    solution_sql: str
+    start: Design
+    solution: Design
+    _wanted: Result = field(repr=False)
+
+    def difference(self, design: Design) -> str | None:
+        """Where the design's rows first differ from the solution's. None if it passes."""
+        try:
+            return difference(Result.of(self.files, design), self._wanted, self._fixed_names)
+        except SerdesError as error:
+            # The remedy that follows may be one that a lesson does not offer.
+            return re.split(r"(?<=\.) (?=[A-Z])", str(error))[0]
+
+    @property
+    def _fixed_names(self) -> list[str]:
+        """The names that are part of the task, and so may not be changed.
+
+        Those are the ones that the solution moves, and those by which its SerDe finds the values.
+        """
+        serde, start = SERDES.get(self.solution.table.serde), self.start.table.columns
+        positions = {column.name: at for at, column in enumerate(start)}
+        return [
+            column.name
+            for at, column in enumerate(self.solution.table.columns)
+            if column.name in positions
+            and (positions[column.name] != at or (serde and serde.by_name))
+        ]
+
+    def differences_on(self, target: str, design: Design) -> list[str]:
+        """Where an engine would return other rows, each kind of partition taken by itself."""
+        found = []
+        for storage, files in by_storage(self.files, design.table):
+            folder = files[0].name.rpartition("/")[0]
+            bare = [replace(file, name=file.name.rpartition("/")[2]) for file in files]
+            # Notes on the place, or on the design under any engine, are beside the point here.
+            plain = plain_design(design, storage)
+            plain = replace(plain, table=replace(plain.table, location="s3://lesson/table"))
+            try:
+                kit = export(plain, target, sources=bare)
+                texts = [each.text for each in kit.differences]
+                texts += [
+                    f"In the export for it: {note}"
+                    for note in kit.notes
+                    if note not in notes(plain)
+                ]
+            except SerdesError as error:
+                texts = [str(error)]
+            found += [f"{folder}: " * bool(folder) + text for text in texts]
+        return found
+
+
+def load_lessons(
+    folder: str | os.PathLike[str], *, on_error: Callable[[InputError], object] | None = None
+) -> dict[str, Lesson]:
+    """The lessons in the folder, or the one that it is, by key and in the order of their names.
+
+    With `on_error`, a faulty lesson is left out, and its error is passed to that and not raised.
+    """
+
+    def report(error: InputError) -> None:
+        if not on_error:
+            raise error
+        on_error(error)
+
+    root = Path(folder).resolve()
+    places = [root] if _is_a_lesson(root) else sorted(filter(_is_a_lesson, root.glob("[!._]*/")))
+    lessons: dict[str, Lesson] = {}
+    for place in places:
+        try:
+            lesson = _load(place)
+            if lesson.key in lessons:
+                raise InputError(f"Another lesson has the name {lesson.key}. Rename one folder.")
+        except SerdesError as error:
+            report(InputError(f"The lesson in {place}: {error}"))
+        else:
+            lessons[lesson.key] = lesson
+    if not places:
+        report(InputError(f"There is no lesson in {folder}. Each is a folder with a lesson.toml."))
+    return lessons
+
+
+def _is_a_lesson(folder: Path) -> bool:
+    return any((folder / name).exists() for name in ("lesson.toml", "start.sql", "solution.sql"))
+
+
+def _load(folder: Path) -> Lesson:
+    texts, files = _texts(folder / "lesson.toml"), _files(folder / "data")
+    start_sql, solution_sql = _read(folder / "start.sql"), _read(folder / "solution.sql")
+    name = "start.sql"
+    try:
+        start = parse_ddl(start_sql)
+        name = "solution.sql"
+        solution = parse_ddl(solution_sql)
+        wanted = Result.of(files, solution)
+    except SerdesError as error:
+        raise InputError(f"{name}: {error}") from error
+    report = count_causes(Scan(files, solution), None, lambda _: None)
+    if not texts.pop("allows_loss") and (report.problem_rows or not report.rows):
+        raise InputError(
+            f"solution.sql gives {report.headline}. `serdes check` tells why. If that is meant, "
+            "add allows_loss = true to lesson.toml."
+        )
+    lesson = Lesson(
+        key=re.sub(r"^\d+[-_ ]+(?=.)", "", folder.name),
+        files=files,
+        start_sql=start_sql,
+        solution_sql=solution_sql,
+        start=start,
+        solution=solution,
+        _wanted=wanted,
+        **texts,
+    )
+    if lesson.difference(start) is None:
+        raise InputError("start.sql gives the rows of solution.sql already. Break it.")
+    return lesson
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path.name}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _files(folder: Path) -> tuple[File, ...]:
+    files = list_files(folder)
+    if not 0 < sum(file.size for file in files) <= _MAX_BYTES:
+        raise InputError(f"Put 1 to {_MAX_BYTES:,} bytes of files in its data folder.")
+    return tuple(replace(file, content=(folder / file.name).read_bytes()) for file in files)
+
+
+def _texts(path: Path) -> dict[str, Any]:
+    try:
+        texts = _OPTIONAL | tomllib.loads(_read(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path.name}: {error}. Backslashes are safe in 'single quotes'."
+        ) from None
+    kinds = _REQUIRED | {key: type(value) for key, value in _OPTIONAL.items()}
+    for key in texts.keys() - kinds.keys():
+        raise InputError(f"{path.name} has the unknown key {key}. Use {', '.join(kinds)}.")
+    for key, kind in kinds.items():
+        value = texts.get(key)
+        if type(value) is not kind or (kind is list and {*map(type, texts[key])} - {str}):
+            raise InputError(f"{path.name} needs {key}, as {_KINDS[kind]}.")
+    if not 1 <= texts["answer"] <= len(texts["choices"]):
+        raise InputError(f"In {path.name}, answer must be the number of a choice, from 1.")
+    if len(set(texts["choices"])) < len(texts["choices"]):
+        raise InputError(f"In {path.name}, two choices are the same. Remove one.")
+    if set(texts["extras"]) - set(EXTRAS):
+        raise InputError(f"In {path.name}, extras may hold {', '.join(EXTRAS)}.")
+    return texts

@@ -1,0 +1,91 @@
+"""Small changes to a design, of which proposals and fixes are made."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from serdes.model.file_properties import FILE_PROPERTIES
+from serdes.model.table import Column, Design, Table
+from serdes.model.types import HiveType, Primitive, ScalarType
+from serdes.model.view import Step, View, ViewColumn
+
+VIEW_SUFFIX = "_typed"
+_OWN_FORMATS = ("ORC", "PARQUET", "AVRO")
+
+
+def with_properties(table: Table, changes: Mapping[str, str | None]) -> Table:
+    """Sets each property in the clause where it takes effect. None removes it."""
+    serde, own = dict(table.serde_properties), dict(table.table_properties)
+    for key, value in changes.items():
+        is_for_files = table.stored_as in _OWN_FORMATS or any(p.key == key for p in FILE_PROPERTIES)
+        if value is not None and key in serde and table.partition_columns:
+            own.pop(key, None)  # It would not count there.
+        if value is None:
+            serde.pop(key, None)
+            own.pop(key, None)
+        elif key in own or (is_for_files and key not in serde):
+            own[key] = value
+        else:
+            serde[key] = value
+    return replace(table, serde_properties=serde, table_properties=own)
+
+
+def set_properties(design: Design, changes: Mapping[str, str | None]) -> Design:
+    return replace(design, table=with_properties(design.table, changes))
+
+
+def view_of(design: Design) -> View:
+    """The design's view, or a new one that shows every column as it is."""
+    if design.view:
+        return design.view
+    columns = tuple(ViewColumn(column.name, column.name) for column in design.table.columns)
+    return View(name=design.table.name + VIEW_SUFFIX, columns=columns)
+
+
+def view_column(design: Design, name: str) -> ViewColumn:
+    if not design.view:
+        return ViewColumn(name, name)
+    return next(column for column in design.view.columns if column.name == name)
+
+
+def intended_type(design: Design, name: str) -> HiveType:
+    """The type that the user asked for, in the view or else in the table."""
+    column = view_column(design, name)
+    return column.type or next(c.type for c in design.table.columns if c.name == column.source)
+
+
+def through_view(
+    design: Design, readings: Mapping[str, tuple[Sequence[Step], ScalarType]]
+) -> Design:
+    """Lands these columns as STRING, and types them in the view."""
+    view = view_of(design)
+    columns = tuple(
+        ViewColumn(c.name, c.source, tuple(readings[c.name][0])).retyped(readings[c.name][1])
+        if c.name in readings
+        else c
+        for c in view.columns
+    )
+    landed = {column.source: Primitive.STRING for column in columns if column.name in readings}
+    return Design(_with_types(design.table, landed), replace(view, columns=columns))
+
+
+def retyped(design: Design, name: str, type_: ScalarType) -> Design:
+    column = view_column(design, name)
+    if column.type:
+        return through_view(design, {name: (column.steps, type_)})
+    return replace(design, table=_with_types(design.table, {column.source: type_}))
+
+
+def with_more_columns(design: Design, added: Sequence[Column]) -> Design:
+    table = replace(design.table, columns=(*design.table.columns, *added))
+    shown = tuple(ViewColumn(column.name, column.name) for column in added)
+    return Design(table, design.view and replace(design.view, columns=design.view.columns + shown))
+
+
+def without_empty_rows(design: Design) -> Design:
+    return replace(design, view=replace(view_of(design), drops_empty_rows=True))
+
+
+def _with_types(table: Table, types: Mapping[str, HiveType]) -> Table:
+    return replace(
+        table, columns=tuple(replace(c, type=types.get(c.name, c.type)) for c in table.columns)
+    )

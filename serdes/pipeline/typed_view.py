@@ -1,0 +1,100 @@
+"""Runs a SerDe's rows through a typed view."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from serdes.formats.serde import Rows
+from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
+from serdes.model.errors import PreviewError
+from serdes.model.table import Table
+from serdes.model.types import INTEGER_BITS, ArrayType, CharType, HiveType, MapType, Primitive
+from serdes.model.view import FromEpoch, ParseTime, View
+from serdes.storage.records import Records
+from serdes.values.arrays import Causes, Mask, mask, matches
+from serdes.values.rule import Cells
+from serdes.values.time_patterns import TimePattern
+from serdes.values.view_steps import through_steps
+
+# What an empty row is written with: no letter or digit, but for the N of \N.
+_EMPTY_RECORD = r"(?:\\N|[\x00-/:-@\[-`{-~])*"
+
+
+class TypedView:
+    """The view's columns at `wanted`. `sources` are the table's columns that they need."""
+
+    def __init__(
+        self, view: View, table: Table, types: list[HiveType], wanted: Sequence[int]
+    ) -> None:
+        if view.sql:
+            raise PreviewError(
+                f"We cannot preview the view {view.name}, which is more than trims, NULL tests, "
+                "replacements, date patterns and casts. It is exported unchanged. Read the landing "
+                "table (--landing).",
+                "view",
+            )
+        places = {column.name: at for at, column in enumerate(table.columns)}
+        self._columns = [view.columns[at] for at in wanted]
+        self._drops = view.drops_empty_rows
+        self.origins = [places[column.source] for column in self._columns]
+        self.sources = range(len(types)) if self._drops else sorted(set(self.origins))
+        self.types: list[HiveType] = []
+        for column, origin in zip(self._columns, self.origins, strict=True):
+            is_epoch = types[origin] in INTEGER_BITS and column.steps[:1] in (
+                (FromEpoch(),),
+                (FromEpoch(millis=True),),
+            )
+            if (
+                (column.steps or column.type)
+                and types[origin] is not Primitive.STRING
+                and not is_epoch
+            ):
+                raise PreviewError(
+                    f"We cannot preview the view's {column.name}, because {column.source} is not "
+                    "a STRING. Make it one.",
+                    "columns",
+                )
+            for step in column.steps:
+                if isinstance(step, ParseTime):
+                    TimePattern(step.pattern)
+            self.types.append(column.type or (Primitive.STRING if column.steps else types[origin]))
+
+    def apply(self, records: Records, landed: Rows) -> tuple[Rows, Mask]:
+        """The view's rows, and which of them to keep.
+
+        A row that the view drops although its line has text is kept, and marked as FILTERED.
+        """
+        by_position = dict(zip(self.sources, landed.columns, strict=True))
+        columns = [
+            through_steps(by_position[origin], column.steps, column.type)
+            for column, origin in zip(self._columns, self.origins, strict=True)
+        ]
+        causes, kept = landed.causes.copy(), np.ones(len(records), np.bool_)
+        if self._drops:
+            worst = np.maximum.reduce([causes, *(cells.causes for cells in landed.columns)])
+            dropped = empty_rows(landed.columns) & (worst < FIRST_FAILURE)
+            is_blank = worst < FIRST_PROBLEM if records.schema else looks_empty(records.data, worst)
+            kept = ~(dropped & is_blank)
+            causes[dropped] = Cause.FILTERED
+        return replace(landed, columns=columns, causes=causes), kept
+
+
+def looks_empty(records: pa.BinaryArray, worst: Causes) -> Mask:
+    """Of rows without a value, those in which no text was lost."""
+    return (worst < FIRST_PROBLEM) | matches(records, _EMPTY_RECORD)
+
+
+def empty_rows(columns: Sequence[Cells]) -> Mask:
+    """The rows that the view's filter drops."""
+    return ~np.array([_has_a_value(cells) for cells in columns]).any(axis=0).reshape(-1)
+
+
+def _has_a_value(cells: Cells) -> Mask:
+    if cells.type is Primitive.STRING or isinstance(cells.type, CharType):
+        return mask(pc.not_equal(pc.ascii_trim(cells.values.view(pa.string()), " "), ""))
+    if isinstance(cells.type, ArrayType | MapType):
+        return mask(pc.greater(cells.values.value_lengths(), 0))
+    return mask(cells.values.is_valid())

@@ -1,0 +1,88 @@
+"""Runs `convert` and `check` on ordinary files. `python -m tests.account.run COUNT [FIRST]`."""
+
+import contextlib
+import io
+import json
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from serdes.cli import main
+from tests.pipeline.account.ordinary_files import build
+
+RIGHT, REFUSED = "writes the right rows", "is refused"
+ASKS = "is refused with a question, and writes the right rows once that is answered"
+
+
+def _run(*arguments):
+    told = io.StringIO()
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(told):
+        return main(list(map(str, arguments))), told.getvalue()
+
+
+def _texts(path):
+    """Hive's JSON writer drops the zeros at the end of a DECIMAL, so numbers are kept apart."""
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [list(json.loads(line, parse_float=_Number).values()) for line in lines]
+
+
+class _Number(str):
+    pass
+
+
+def _is_same(value, text, title):
+    is_money = title in ("price", "Net Amount", "Umsatz") and type(value) is not str
+    return float(value) == float(text) if is_money else str(value) == text
+
+
+def outcome(seed, folder):
+    """RIGHT, ASKS, REFUSED, or what went wrong."""
+    table, data, out = build(seed), folder / "data", folder / "out.json"
+    data.mkdir()
+    for name, content in table.files.items():
+        (data / name).write_bytes(content)
+    converted, told = _run("convert", data, "--to", "jsonl", "-o", out)
+    if converted != (checked := _run("check", data)[0]):
+        return f"convert exits {converted}, and check {checked}: {told}"
+    if converted and out.exists():
+        return "is refused, and leaves a file"
+    asks = "Answer the question above" in told
+    if asks:
+        answers = ("--header-lines", table.header_lines, "--footer-lines", table.footer_lines)
+        converted, told = _run("convert", data, *answers, "--to", "jsonl", "-o", out)
+    if converted:
+        return REFUSED
+    rows = _texts(out)
+    if len(rows) != len(table.rows):
+        return f"writes {len(rows)} rows for {len(table.rows)}: {told}"
+    for row, right in zip(rows, table.rows, strict=True):
+        if len(row) != len(right) or not all(map(_is_same, row, right, table.titles)):
+            return f"writes {row} for {right}: {told}"
+    return ASKS if asks else RIGHT
+
+
+def allowed(seed):
+    """Files that disagree with one another fit no table. Refusing any others is a fault."""
+    return (RIGHT, ASKS) if build(seed).is_plain else (RIGHT, ASKS, REFUSED)
+
+
+def report(seeds):
+    counts = Counter()
+    for seed in seeds:
+        with tempfile.TemporaryDirectory() as folder:
+            found = outcome(seed, Path(folder))
+        table = build(seed)
+        if found not in allowed(seed):
+            print(f"seed {seed}: {found.strip()}", flush=True)
+        kind = found if found in (RIGHT, ASKS, REFUSED) else "WRONG"
+        counts["plain" if table.is_plain else "files disagree", kind] += 1
+        counts["all", "files"] += len(table.files)
+    for (tables, kind), count in sorted(counts.items()):
+        print(f"{count:6,}  {tables}: {kind}")
+    return any(kind == "WRONG" for _, kind in counts)
+
+
+if __name__ == "__main__":
+    count, first = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
+    sys.exit(report(range(first, first + count)))
