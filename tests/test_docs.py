@@ -106,7 +106,7 @@ def test_the_plugin_page_runs(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     point = EntryPoint("ltsv", "ltsv_serde:LtsvSerDe", formats.ENTRY_POINT_GROUP)
     monkeypatch.setattr(formats, "entry_points", lambda group: [point])
-    monkeypatch.setattr(formats, "SERDES", formats.Registry())
+    monkeypatch.setitem(vars(formats.SERDES), "_serdes", formats.Registry()._serdes)
     page = str(DOCS / "writing-a-serde.md")
     result = doctest.testfile(page, module_relative=False, encoding="utf-8")
     assert result.attempted > 0

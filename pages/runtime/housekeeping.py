@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 from collections.abc import AsyncIterator
+from typing import Protocol
 
 from streamlit import runtime
 from streamlit.runtime.app_session import AppSession
@@ -12,9 +13,14 @@ from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.runtime import isolation
-from pages.widgets.tab import Tab
 
 _SWEEP_SECONDS = 5
+
+
+class Tab(Protocol):
+    """What a session keeps under the key "tab"."""
+
+    def close(self) -> None: ...
 
 
 @contextlib.asynccontextmanager

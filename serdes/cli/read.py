@@ -7,13 +7,15 @@ from argparse import Namespace
 import serdes
 from serdes.cli.common import design_of, tell_skipped, warn
 from serdes.cli.text_table import print_rows
+from serdes.engines.hive.reader import HIVE
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.scan import Scan
 
 
 def read(arguments: Namespace) -> int:
     design, columns = design_of(arguments), arguments.columns
     if arguments.format == "table":
-        scan = Scan(arguments.paths, design, columns)
+        scan = Scan(arguments.paths, RowParser(HIVE, design, columns))
         failed = print_rows(scan, arguments.limit)
         for notice in (*scan.notices, *filter(None, [scan.account.lost_sentence])):
             warn(notice)

@@ -27,7 +27,7 @@ def print_rows(scan: Scan, limit: int | None) -> bool:
 
     def lines() -> Iterable[list[str]]:
         nonlocal failed
-        yield [*map(visible, scan.names), ""]
+        yield [*map(visible, scan.parser.names), ""]
         for batch in scan.batches(limit):
             failed |= bool((batch.worst_causes() >= FIRST_FAILURE).any())
             unit = "row" if batch.records.schema else "line"

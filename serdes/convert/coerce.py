@@ -19,7 +19,8 @@ from serdes.model.types import (
     is_wider_integer,
 )
 from serdes.pipeline.display import record_text
-from serdes.pipeline.scan import Batch, Scan
+from serdes.pipeline.parser import Batch
+from serdes.pipeline.scan import Scan
 from serdes.values.nested import as_struct
 from serdes.values.output import exact_values, to_json
 from serdes.values.rule import Cells
@@ -56,7 +57,9 @@ class Coercer:
         for at, whole in enumerate(batch.rows.columns):
             cells = whole.filter(kept)
             causes = np.where(np.isin(cells.causes, WHOLE_ROW), 0, cells.causes)
-            self._reading.note_causes(scan.names[at], "on reading", causes, cells.text, kept_place)
+            self._reading.note_causes(
+                scan.parser.names[at], "on reading", causes, cells.text, kept_place
+            )
             columns.append(self._converted(at, cells, kept_place))
         return columns, kept_place
 

@@ -9,9 +9,11 @@ from serdes.convert.coerce import Coercer
 from serdes.convert.losses import Losses
 from serdes.convert.output_tables import converted
 from serdes.convert.writers import writer_for
+from serdes.engines.engine import Engine
 from serdes.model.errors import DesignError, InputError
 from serdes.model.table import TEXTFILE, Design
-from serdes.pipeline.scan import Batch, Scan
+from serdes.pipeline.parser import Batch, RowParser
+from serdes.pipeline.scan import Scan
 from serdes.storage.files import File, Sources
 from serdes.storage.output import WRITTEN_CODECS
 
@@ -57,10 +59,14 @@ class Comparison:
 
 
 def compare_formats(
-    sources: Sources, design: Design, *, on_progress: Callable[[float], object] | None = None
+    engine: Engine,
+    sources: Sources,
+    design: Design,
+    *,
+    on_progress: Callable[[float], object] | None = None,
 ) -> Comparison:
     """Measures on the first rows. `on_progress` gets the share that is done."""
-    scan = Scan(sources, design)
+    scan = Scan(sources, RowParser(engine, design))
     sample = _first_batches(scan)
     rows = sum(int(batch.returned().sum()) for batch in sample)
     if not rows:
@@ -73,12 +79,12 @@ def compare_formats(
             continue  # The format cannot hold this table at all.
         if on_progress:
             on_progress(number / len(_CANDIDATES))
-    return Comparison(rows, scan.names[0], tuple(found), _recommendation(found, rows))
+    return Comparison(rows, scan.parser.names[0], tuple(found), _recommendation(found, rows))
 
 
 def _first_batches(scan: Scan) -> list[Batch]:
     sample, size = [], 0
-    for batch in scan.batches(max(_MAX_CELLS // len(scan.names), 100)):
+    for batch in scan.batches(max(_MAX_CELLS // len(scan.parser.names), 100)):
         sample.append(batch)
         if (size := size + batch.records.data.nbytes) > _MAX_BYTES:
             break
@@ -88,8 +94,10 @@ def _first_batches(scan: Scan) -> list[Batch]:
 def _measure_format(
     scan: Scan, sample: list[Batch], design: Design, to: str, codecs: Sequence[str]
 ) -> list[Measurement]:
+    engine = scan.parser.engine
+
     def write(target: Design, codec: str, losses: Losses | None) -> tuple[File, float]:
-        sink, out = writer_for(target.table, codec, losses), io.BytesIO()
+        sink, out = writer_for(engine, target.table, codec, losses), io.BytesIO()
         names = [column.name for column in target.table.columns]
         intake = Coercer(names, sink.serde.types, reading=Losses(), typing=losses or Losses())
         taken = [intake.from_batch(scan, batch) for batch in sample]
@@ -101,20 +109,21 @@ def _measure_format(
         return File(f"sample{suffix}", out.getvalue()), time.perf_counter() - start
 
     # This first round finds the losses, and loads the libraries before any clock runs.
-    losses, plain = Losses(), converted(design, to, codec="none")
-    _scan_seconds(write(plain, "none", losses)[0], plain, None)
+    losses, plain = Losses(), converted(engine, design, to, codec="none")
+    _scan_seconds(engine, write(plain, "none", losses)[0], plain, None)
     lost, measured = sum(loss.count for loss in losses.all()), []
     for codec in codecs:
-        target = converted(design, to, codec=codec)
+        target = converted(engine, design, to, codec=codec)
         file, writing = write(target, codec, None)
-        whole = _scan_seconds(file, target, None)
-        one = _scan_seconds(file, target, target.table.columns[0].name)
+        whole = _scan_seconds(engine, file, target, None)
+        one = _scan_seconds(engine, file, target, target.table.columns[0].name)
         measured.append(Measurement(to, codec, file.size, writing, whole, one, lost))
     return measured
 
 
-def _scan_seconds(file: File, design: Design, only: str | None) -> float:
-    scan, start = Scan([file], design, [only] if only else None), time.perf_counter()
+def _scan_seconds(engine: Engine, file: File, design: Design, only: str | None) -> float:
+    scan = Scan([file], RowParser(engine, design, [only] if only else None))
+    start = time.perf_counter()
     for _ in scan.batches():
         pass
     return time.perf_counter() - start

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from serdes.detect.column_names import distinct_names
+from serdes.engines.engine import Engine
 from serdes.formats import SERDES, USUAL_SERDES, open_serde
 from serdes.formats.avro.schema import has_avro_twin
 from serdes.formats.binary.serde import BinarySerDe
@@ -14,7 +15,7 @@ from serdes.model.errors import DesignError
 from serdes.model.file_properties import HEADER
 from serdes.model.table import HIVE_JSON, LAZY_SIMPLE, Column, Design, Table
 from serdes.model.types import ArrayType, HiveType, MapType, Primitive, StructType, UnionType
-from serdes.pipeline.scan import Scan
+from serdes.pipeline.parser import RowParser
 from serdes.storage.output import WRITTEN_CODECS
 from serdes.values.nested import as_struct
 
@@ -46,6 +47,7 @@ def codecs_for(to: str) -> list[str]:
 
 
 def converted(
+    engine: Engine,
     design: Design,
     to: str,
     *,
@@ -61,7 +63,7 @@ def converted(
     """
     if to not in FORMATS:
         raise DesignError(f"There is no format {to!r}. Use {', '.join(FORMATS)}.")
-    rows, comments = Scan([], design), {c.name: c.comment for c in design.table.columns}
+    rows, comments = RowParser(engine, design), {c.name: c.comment for c in design.table.columns}
     columns = (
         Column(n, t, comments.get(n, "")) for n, t in zip(rows.names, rows.types, strict=True)
     )

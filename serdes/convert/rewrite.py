@@ -6,16 +6,24 @@ from serdes.convert.losses import Written
 from serdes.convert.output_tables import converted
 from serdes.convert.writing import write
 from serdes.detect.rewrites import rewritten
+from serdes.engines.engine import Engine
 from serdes.model.finding import Rewrite
 from serdes.model.table import Design
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.reading import Reading
 from serdes.storage.files import Sources, list_files
-from serdes.storage.lines import Framing, LineReader
+from serdes.storage.lines import Framing
 from serdes.storage.output import Destination, opened
 
 
 def rewrite(
-    sources: Sources, design: Design, how: Rewrite, out: Destination, *, allow_loss: bool = False
+    engine: Engine,
+    sources: Sources,
+    design: Design,
+    how: Rewrite,
+    out: Destination,
+    *,
+    allow_loss: bool = False,
 ) -> tuple[Design, Written]:
     """Writes files that no SerDe can read as one that Hive can, and gives the design for it.
 
@@ -23,15 +31,17 @@ def rewrite(
     """
     files = rewritten(list_files(sources), how)
     if how.joins in ("quotes", "regex"):
-        target = converted(design, "jsonl")
+        target = converted(engine, design, "jsonl")
         target = Design(replace(target.table, name=design.table.name))
-        return target, write(Reading(files, design, None, None), target, out, allow_loss=allow_loss)
-    framing, rows, raw_bytes = Framing.of(design.table), 0, 0
+        return target, write(
+            engine, Reading(files, RowParser(engine, design)), target, out, allow_loss=allow_loss
+        )
+    framing, rows, raw_bytes = engine.files.framing(design.table), 0, 0
     with opened(out, None, files) as put:
         for at, file in enumerate(files):
             # One header and one footer must serve all the files.
             skips = Framing(framing.header * (at > 0), framing.footer * (at < len(files) - 1))
-            for records in LineReader(file, skips):
+            for records in engine.files.lines(file, skips):
                 text = b"\n".join(records.data.to_pylist())
                 put(text + b"\n")
                 rows, raw_bytes = rows + len(records), raw_bytes + len(text) + 1 - len(records)

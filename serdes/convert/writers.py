@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serdes.convert.losses import Losses, Place, among
-from serdes.formats import open_serde
+from serdes.engines.engine import Engine
 from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.delimited.open_csv import OpenCSVSerde
 from serdes.formats.serde import RecordError, Rows
@@ -20,7 +20,6 @@ from serdes.model.errors import DesignError, InputError
 from serdes.model.table import TEXTFILE, Table
 from serdes.model.types import Primitive
 from serdes.storage.files import File
-from serdes.storage.lines import Framing
 from serdes.storage.output import Destination, opened, stream_to
 from serdes.values.arrays import mask, matches
 from serdes.values.output import exact_values
@@ -34,13 +33,19 @@ _UNWRITABLE = "left out: Hive fails to write it"
 
 class TextWriter:
     def __init__(
-        self, table: Table, codec: str | None, losses: Losses | None, for_spreadsheet: bool
+        self,
+        engine: Engine,
+        table: Table,
+        codec: str | None,
+        losses: Losses | None,
+        for_spreadsheet: bool,
     ) -> None:
         self._for_spreadsheet, self._formulas = for_spreadsheet, 0
         self._nulls: Counter[str] = Counter()
         self._has_empty_text: set[str] = set()
-        self._table, self._framing, self._codec = table, Framing.of(table), codec
-        self.serde, self._reader = open_serde(table), open_serde(table)
+        self._table, self._framing, self._codec = table, engine.files.framing(table), codec
+        self._engine = engine
+        self.serde, self._reader = engine.open_serde(table), engine.open_serde(table)
         self._names, self._losses = [column.name for column in table.columns], losses
         self._end = self._framing.delimiter or b"\n"
         self._record_end = re.compile(re.escape(self._framing.delimiter or b"") or rb"[\r\n]")
@@ -78,7 +83,7 @@ class TextWriter:
     def _names_as_record(self) -> bytes:
         columns = tuple(replace(column, type=Primitive.STRING) for column in self._table.columns)
         try:
-            return open_serde(replace(self._table, columns=columns)).write(
+            return self._engine.open_serde(replace(self._table, columns=columns)).write(
                 self._guard(pa.array(self._names, pa.binary())).to_pylist()
             )
         except ValueError:
@@ -173,11 +178,16 @@ class BinaryWriter:
 
 
 def writer_for(
-    table: Table, codec: str | None, losses: Losses | None, *, for_spreadsheet: bool = False
+    engine: Engine,
+    table: Table,
+    codec: str | None,
+    losses: Losses | None,
+    *,
+    for_spreadsheet: bool = False,
 ) -> TextWriter | BinaryWriter:
-    serde = open_serde(table)
+    serde = engine.open_serde(table)
     if not isinstance(serde, BinarySerDe):
-        return TextWriter(table, codec, losses, for_spreadsheet)
+        return TextWriter(engine, table, codec, losses, for_spreadsheet)
     if for_spreadsheet:
         raise DesignError(f"No spreadsheet opens {serde.label}. Write CSV for one.", "serde")
     if codec:

@@ -6,6 +6,7 @@ from typing import Any
 from serdes.convert.coerce import Coercer
 from serdes.convert.losses import LossError, Losses, Written
 from serdes.convert.writers import writer_for
+from serdes.engines.engine import Engine
 from serdes.formats import with_own_columns
 from serdes.model.account import LineKind
 from serdes.model.cause import Cause
@@ -19,6 +20,7 @@ from serdes.storage.output import Destination
 
 
 def write(
+    engine: Engine,
     rows: Reading | Iterable[Mapping[str, Any]],
     design: Design,
     out: Destination,
@@ -35,12 +37,12 @@ def write(
     With `for_spreadsheet`, text that could be run as a formula gets an apostrophe before it.
     """
     table, losses = unpartitioned(with_own_columns(design.table)), Losses()
-    sink = writer_for(table, codec, losses, for_spreadsheet=for_spreadsheet)
+    sink = writer_for(engine, table, codec, losses, for_spreadsheet=for_spreadsheet)
     names = [column.name for column in table.columns]
     intake = Coercer(names, sink.serde.types, reading=losses, typing=losses)
-    scan, batches = rows._scan() if isinstance(rows, Reading) else (None, iter(()))
+    scan, batches = rows.scan() if isinstance(rows, Reading) else (None, iter(()))
     if scan:
-        _check_columns(scan.names, names)
+        _check_columns(scan.parser.names, names)
 
     def so_far(share: float) -> Written:
         stats, notices = sink.serde.stats, tuple(scan.notices if scan else ())

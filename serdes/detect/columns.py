@@ -11,7 +11,8 @@ from serdes.detect.json_schema import allows_type, keyed_fields
 from serdes.detect.nesting import nesting_of
 from serdes.detect.proposal import Proposal, Question
 from serdes.detect.type_inference import Answers, ColumnValues, InferredType, answers_from_data
-from serdes.formats import SERDES, open_serde
+from serdes.engines.engine import Engine
+from serdes.formats import SERDES
 from serdes.formats.delimited import lazy_simple
 from serdes.formats.keyed import KeyedSerDe
 from serdes.formats.regex.serde import RegexSerDe
@@ -23,7 +24,6 @@ from serdes.pipeline.account.misreads import repeated_header
 from serdes.pipeline.display import quoted
 from serdes.pipeline.fields import as_strings, field_counts, fields, rows_of, usual_width
 from serdes.pipeline.sample import Sample
-from serdes.storage.lines import Framing
 from serdes.values.arrays import mask, matches
 
 _SAMPLE_CELLS = 1_000_000
@@ -50,7 +50,8 @@ class SampleColumns:
     def __init__(
         self, sample: Sample, table: Table, keeps: str = "", skipping: SkippedLines | None = None
     ) -> None:
-        framing, self.table = Framing.of(table), table
+        engine, self.table = sample.engine, table
+        framing = engine.files.framing(table)
         self.serde = SERDES[table.serde]
         body = sample.body(framing) & ~sample.maybe_cut
         if skipping and skipping.not_rows is not None:
@@ -59,29 +60,29 @@ class SampleColumns:
         blank = matches(records, EMPTY_LINE)
         self.has_empty_rows, records = bool(blank.any()), records.filter(~blank)
         if issubclass(self.serde, KeyedSerDe):
-            self.columns, texts = keyed_fields(table, records)
+            self.columns, texts = keyed_fields(engine, table, records)
         else:
             self.columns = table.columns if keeps == "types" else self.serde.usual_columns
         # Where the columns are known already, only a view can add to their types.
         self.known = bool(self.columns)
         if self.known and not self.serde.by_name:
-            texts = _texts_of(replace(table, columns=self.columns), records)
+            texts = _texts_of(engine, replace(table, columns=self.columns), records)
         elif not self.known:
-            width = usual_width(table, records)
+            width = usual_width(engine, table, records)
             names = skipping.names if skipping else _line_of_names(sample, table, width)
-            titles, texts = _cut(table, names, records, width)
+            titles, texts = _cut(engine, table, names, records, width)
             self.columns = table.columns if keeps else columns_named(titles)
         probe = replace(table, columns=self.columns)
         self.reads_types = self.serde.reads_types and allows_type(probe, Primitive.INT)
         self.has_nulls = bool(matches(records, r".*\\N.*").any())
         self.texts = [
-            ColumnValues(text, c.name) for text, c in zip(texts, self.columns, strict=True)
+            ColumnValues(engine, text, c.name) for text, c in zip(texts, self.columns, strict=True)
         ]
 
 
-def _texts_of(table: Table, records: pa.BinaryArray) -> list[pa.BinaryArray]:
+def _texts_of(engine: Engine, table: Table, records: pa.BinaryArray) -> list[pa.BinaryArray]:
     """The text of the STRING and whole-number columns. Other columns are typed for good."""
-    serde = open_serde(table)
+    serde = engine.open_serde(table)
     wanted = [at for at, t in enumerate(serde.types) if t in (Primitive.STRING, *INTEGER_BITS)]
     texts = [pa.array([], pa.binary())] * len(table.columns)
     for at, cells in zip(wanted, serde.read(records, wanted).columns, strict=True):
@@ -91,11 +92,11 @@ def _texts_of(table: Table, records: pa.BinaryArray) -> list[pa.BinaryArray]:
 
 def _line_of_names(sample: Sample, table: Table, width: int) -> bytes | None:
     """Of the lines that the table skips: the one that looks like names, or else the last."""
-    count = Framing.of(table).header
+    count = sample.engine.files.framing(table).header
     if not count or not (sample.line == count).any():
         return None
     lines = sample.of_file(int(sample.file[0]))
-    top = HeaderFooterFinder(Design(as_strings(table, width)), known=()).top(lines)
+    top = HeaderFooterFinder(sample.engine, Design(as_strings(table, width)), known=()).top(lines)
     if top.names_line <= count and top.names:
         count = top.names_line
     elif len(top.header.kinds) == count and not top.names:
@@ -104,14 +105,14 @@ def _line_of_names(sample: Sample, table: Table, width: int) -> bytes | None:
 
 
 def _cut(
-    table: Table, names: bytes | None, records: pa.BinaryArray, width: int
+    engine: Engine, table: Table, names: bytes | None, records: pa.BinaryArray, width: int
 ) -> tuple[list[str], list[pa.BinaryArray]]:
     titles = []
     if names is not None:
-        width = max(width, *field_counts(table, pa.array([names])))
-        titles = rows_of(table, pa.array([names]), width)[0]
+        width = max(width, *field_counts(engine, table, pa.array([names])))
+        titles = rows_of(engine, table, pa.array([names]), width)[0]
     titles += [""] * (width - len(titles))
-    columns = fields(table, records[: _SAMPLE_CELLS // width], width)
+    columns = fields(engine, table, records[: _SAMPLE_CELLS // width], width)
     # A header that comes again gets a finding, and says nothing about the types.
     if (again := repeated_header(titles, columns)).any():
         columns = [column.filter(~again) for column in columns]

@@ -17,6 +17,7 @@ from serdes.detect.proposal import Proposal
 from serdes.detect.rewrites import file_rewrite, quote_rewrite, rewritten
 from serdes.detect.serde_choice import SerDeChoice, choose_serde
 from serdes.detect.type_inference import Answers
+from serdes.engines.engine import Engine
 from serdes.formats import SERDES
 from serdes.formats.delimited import lazy_simple
 from serdes.formats.delimited.open_csv import OpenCSVSerde
@@ -30,11 +31,11 @@ from serdes.model.partitions import folder_values
 from serdes.model.table import SEQUENCEFILE, TEXTFILE, Column, Design, Table
 from serdes.model.types import INTEGER_BITS, DecimalType, Primitive
 from serdes.model.view import NullIf
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.sample import SAMPLE_BYTES, ProblemLines, Sample, take_sample
 from serdes.pipeline.scan import Scan
 from serdes.storage.content import content_problem
-from serdes.storage.files import File, Sources, list_files
-from serdes.storage.lines import Framing
+from serdes.storage.files import File, Sources, list_files, with_starts
 from serdes.storage.rejoining import count_objects
 from serdes.values.arrays import matches
 from serdes.values.encoding import ENCODING, codec_for
@@ -45,6 +46,7 @@ _ISO_FORMAT = "iso8601"
 
 
 def propose(
+    engine: Engine,
     sources: Sources,
     *,
     like: Design | None = None,
@@ -62,7 +64,7 @@ def propose(
     `header_lines` and `footer_lines` answer the questions on how many lines to skip.
     Unless `whole`, only the first `sample_bytes` of text are looked at.
     """
-    files = list_files(sources)
+    files = with_starts(list_files(sources))
     if not files:
         raise InputError(
             "There is no file to look at. Hive skips names that start with _ or a dot."
@@ -74,52 +76,63 @@ def propose(
         **_counts(header_lines=header_lines, footer_lines=footer_lines),
     }
     if like:
-        return _propose(files, like.table, answers, is_given=True, whole=whole, size=sample_bytes)
+        return _propose(
+            engine, files, like.table, answers, is_given=True, whole=whole, size=sample_bytes
+        )
     blank = _blank_table(_table_name(files), encoding)
 
     def plainly(some: Sequence[File]) -> Proposal:
         table = replace(blank, stored_as=shared_container(some))
-        return _propose(list(some), table, answers, is_given=False, whole=whole, size=sample_bytes)
+        return _propose(
+            engine, list(some), table, answers, is_given=False, whole=whole, size=sample_bytes
+        )
 
     is_partitioned = any(folder_values(file.name) for file in files)
     return propose_partitioned(files, plainly) if is_partitioned else plainly(files)
 
 
 def _propose(
-    files: list[File], blank: Table, answers: Answers, *, is_given: bool, whole: bool, size: int
+    engine: Engine,
+    files: list[File],
+    blank: Table,
+    answers: Answers,
+    *,
+    is_given: bool,
+    whole: bool,
+    size: int,
 ) -> Proposal:
     """With `is_given`, the SerDe and settings of `blank` are kept."""
     if blank.stored_as not in (TEXTFILE, SEQUENCEFILE):
         return propose_binary(files, blank, keeps_serde=is_given)
     is_as_stored = not is_given and blank.stored_as == TEXTFILE and not files[0].rewrite
-    rewrite = file_rewrite(files[0], blank) if is_as_stored else None
+    rewrite = file_rewrite(engine, files[0], blank) if is_as_stored else None
     if rewrite and rewrite.encoding:
         blank = with_properties(blank, {ENCODING.key: None})
     files = rewritten(files, rewrite)
     for problem in filter(None, map(content_problem, () if is_given else files)):
         raise InputError(problem)
-    delimiter = Framing.of(blank).delimiter
+    delimiter = engine.files.framing(blank).delimiter
 
     def proposed(sample: Sample) -> Proposal:
         if is_given:
             return propose_columns(SampleColumns(sample, blank), answers)
         return _from_scratch(sample, blank, answers)
 
-    sample, far = take_sample(files, delimiter, size=size), ProblemLines(keeps_quotes=True)
+    sample, far = take_sample(engine, files, delimiter, size=size), ProblemLines(keeps_quotes=True)
     proposal, merged = proposed(sample), {}
     for _ in range(_MAX_PASSES if whole and sample.partial else 0):
-        scan, spellings = _set_misfits_aside(files, proposal.design, far)
-        sample = take_sample(files, delimiter, far.records, scan, size)
+        scan, spellings = _set_misfits_aside(engine, files, proposal.design, far)
+        sample = take_sample(engine, files, delimiter, far.records, scan, size)
         last, proposal = proposal, proposed(sample)
         if proposal.design == last.design:
             # JSON's numbers are numbers, however they are spelt.
             is_json = issubclass(SERDES[last.design.table.serde], JsonLinesSerDe)
-            merged = {} if is_json else dict(spellings.merged(files, last.design))
+            merged = {} if is_json else dict(spellings.merged(engine, files, last.design))
             break
     may_join = not is_given and blank.stored_as == TEXTFILE
     if may_join and (how := _needed_rewrite(sample, proposal.design.table)):
         joined = rewritten(files, how)
-        again = _propose(joined, blank, answers, is_given=False, whole=whole, size=size)
+        again = _propose(engine, joined, blank, answers, is_given=False, whole=whole, size=size)
         # Quotes that do not enclose whole fields, as in 5" nails, join nothing.
         if how.joins != "quotes" or again.design.table.serde == OpenCSVSerde.class_name:
             return replace(again, rewrite=joined[0].rewrite)
@@ -136,14 +149,14 @@ def _with_text(proposal: Proposal, merged: dict[str, str]) -> Proposal:
     return replace(proposal, design=design, reasons=(*proposal.reasons, *reasons))
 
 
-def detect_columns(sources: Sources, design: Design) -> tuple[Column, ...]:
+def detect_columns(engine: Engine, sources: Sources, design: Design) -> tuple[Column, ...]:
     """The columns that the design's SerDe can read in the first megabyte, with no view.
 
     Names come from the header, if the design skips one. Its own columns are ignored.
     """
     if design.table.stored_as not in (TEXTFILE, SEQUENCEFILE):
-        return propose(sources, like=design).design.table.columns
-    sample = take_sample(list_files(sources), Framing.of(design.table).delimiter)
+        return propose(engine, sources, like=design).design.table.columns
+    sample = take_sample(engine, list_files(sources), engine.files.framing(design.table).delimiter)
     return propose_columns(
         SampleColumns(sample, design.table), {}, with_view=False
     ).design.table.columns
@@ -269,11 +282,11 @@ def _without_view_for_iso_times(cut: SampleColumns, proposal: Proposal) -> Propo
 
 
 def _set_misfits_aside(
-    files: list[File], design: Design, far: ProblemLines
+    engine: Engine, files: list[File], design: Design, far: ProblemLines
 ) -> tuple[Scan, Spellings]:
     """Reads the whole files, for the lines that the design does not fit."""
-    scan = Scan(files, design)
-    spellings = Spellings(scan.names)
+    scan = Scan(files, RowParser(engine, design))
+    spellings = Spellings(scan.parser.names)
     for batch in scan.batches():
         far(batch)
         spellings.add(batch)

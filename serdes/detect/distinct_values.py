@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from serdes.engines.engine import Engine
 from serdes.model.table import Design
 from serdes.model.types import DecimalType, HiveType, Primitive
 from serdes.pipeline.display import quoted
-from serdes.pipeline.scan import Batch, Scan
+from serdes.pipeline.parser import Batch, RowParser
+from serdes.pipeline.scan import Scan
 from serdes.storage.files import File
 from serdes.values.arrays import matches
 
@@ -63,12 +65,16 @@ class Spellings:
                 continue  # With a fixed number of decimals, no other spelling can occur.
             seen.update(each for each in lacking if matches(texts, _SPELLINGS[each]).any())
 
-    def merged(self, files: Sequence[File], design: Design) -> Iterator[tuple[str, str]]:
+    def merged(
+        self, engine: Engine, files: Sequence[File], design: Design
+    ) -> Iterator[tuple[str, str]]:
         """Each column in which texts merge, with two of them. Reads those columns again."""
         for name, seen in self._seen.items():
             has_zeros = "padded" in seen or seen >= {"point zero", "whole"}
             is_mixed = has_zeros and not self._decimals[name]
-            if is_mixed and (texts := _merged_in_column(Scan(files, design, [name]))):
+            if is_mixed and (
+                texts := _merged_in_column(Scan(files, RowParser(engine, design, [name])))
+            ):
                 yield name, texts
 
 

@@ -31,37 +31,37 @@ class SkippedLines:
     questions: tuple[Question, ...] = ()
 
 
-def tops_of(sample: Sample, margins: HeaderFooterFinder) -> dict[int, FileStart]:
+def tops_of(sample: Sample, finder: HeaderFooterFinder) -> dict[int, FileStart]:
     """By the file's number, for those whose start is in the sample."""
     starts = sample.file[sample.line == 1].tolist()
-    return {at: margins.top(sample.of_file(at)) for at in starts}
+    return {at: finder.top(sample.of_file(at)) for at in starts}
 
 
 def ends_of(
-    sample: Sample, margins: HeaderFooterFinder, tops: Mapping[int, FileStart]
+    sample: Sample, finder: HeaderFooterFinder, tops: Mapping[int, FileStart]
 ) -> dict[int, FileEnd]:
     """Likewise, for those whose end is."""
     found = {}
     for at in sample.file[sample.lines_after == 0].tolist():
-        tail = sample.only(sample.lines_after < TOP_LINES + margins.framing.footer).of_file(at)
-        found[at] = margins.end(sample.files[at], tail, tops.get(at, FileStart()))
+        tail = sample.only(sample.lines_after < TOP_LINES + finder.framing.footer).of_file(at)
+        found[at] = finder.end(sample.files[at], tail, tops.get(at, FileStart()))
     return found
 
 
 def find_skipped_lines(sample: Sample, table: Table, answers: Mapping[str, str]) -> SkippedLines:
     """Skips only lines that are no rows in any of the files, unless the `answers` give counts."""
-    design = Design(as_strings(table, usual_width(table, sample.data)))
+    design = Design(as_strings(table, usual_width(sample.engine, table, sample.data)))
 
     def judged(known: Collection[str]) -> tuple[HeaderFooterFinder, dict[int, FileStart]]:
-        margins = HeaderFooterFinder(design, known=known)
-        return margins, tops_of(sample, margins)
+        finder = HeaderFooterFinder(sample.engine, design, known=known)
+        return finder, tops_of(sample, finder)
 
-    margins, tops = judged(())
+    finder, tops = judged(())
     if len({bool(top.names) for top in tops.values()}) > 1:
-        margins, tops = judged({name for top in tops.values() for name in top.names})
+        finder, tops = judged({name for top in tops.values() for name in top.names})
     if not tops:
         return SkippedLines()
-    ends = ends_of(sample, margins, tops)
+    ends = ends_of(sample, finder, tops)
     headers = {at: top.first_row - 1 for at, top in tops.items()}
     footers = {at: len(end.footer.kinds) for at, end in ends.items()}
     usual = Counter(top.names for top in tops.values() if top.names).most_common(1)

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from serdes.detect.scalar_types import narrowest_type
+from serdes.engines.engine import Engine
 from serdes.formats import open_serde
 from serdes.formats.json.openx.settings import MAPPING
 from serdes.formats.json.strict_parser import Node, Pairs, spell
@@ -36,14 +37,14 @@ def allows_type(table: Table, type_: HiveType) -> bool:
 
 
 def keyed_fields(
-    table: Table, records: pa.BinaryArray
+    engine: Engine, table: Table, records: pa.BinaryArray
 ) -> tuple[tuple[Column, ...], list[pa.BinaryArray]]:
     """A column for each key that can be a column's name, or that the table maps to one.
 
     With each comes its text, if it is a STRING or a whole number, which a view could type further.
     """
     probe = replace(table, columns=(Column("line", Primitive.STRING),))
-    serde = open_serde(probe)
+    serde = engine.open_serde(probe)
     assert isinstance(serde, KeyedSerDe)
     mappings = MAPPING.pairs(table.properties) if MAPPING in serde.properties else {}
     names = {key: name for name, key in mappings.items()}

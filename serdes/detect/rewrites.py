@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serdes.detect.serde_choice import are_json_lines
+from serdes.engines.engine import Engine
 from serdes.formats.delimited import open_csv
 from serdes.model.errors import InputError
 from serdes.model.finding import Rewrite
@@ -17,7 +18,7 @@ from serdes.model.table import Table
 from serdes.pipeline.sample import Sample
 from serdes.storage.content import is_utf16
 from serdes.storage.files import File
-from serdes.storage.lines import Framing, LineReader
+from serdes.storage.lines import Framing
 from serdes.storage.rejoining import opening_line
 from serdes.values.arrays import Mask, matches
 from serdes.values.encoding import ENCODING, codec_for
@@ -41,11 +42,11 @@ def rewritten(files: Sequence[File], rewrite: Rewrite | None) -> list[File]:
     ]
 
 
-def file_rewrite(file: File, table: Table) -> Rewrite | None:
+def file_rewrite(engine: Engine, file: File, table: Table) -> Rewrite | None:
     """For UTF-16, and for JSON that is not one object a line."""
     codec = codec_for(ENCODING.value(table.properties))
     encoding = "utf-16" if is_utf16(file) else codec if codec.startswith("utf-16") else ""
-    reader = LineReader(replace(file, rewrite=Rewrite(encoding)), Framing())
+    reader = engine.files.lines(replace(file, rewrite=Rewrite(encoding)), Framing())
     lines = pa.array([], pa.binary())
     # Text that is not sound in its encoding is told of when it is rewritten.
     with contextlib.suppress(InputError):

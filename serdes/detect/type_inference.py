@@ -18,6 +18,7 @@ from serdes.detect.parse_candidates import (
     time_candidates,
 )
 from serdes.detect.scalar_types import narrowest_type
+from serdes.engines.engine import Engine
 from serdes.model.cause import FIRST_PROBLEM
 from serdes.model.types import INTEGER_BITS, DecimalType, Primitive, ScalarType
 from serdes.model.view import NullIf, Step, Trim
@@ -48,8 +49,8 @@ class InferredType:
 class ColumnValues:
     """A column's distinct values, and what can be made of them."""
 
-    def __init__(self, column: pa.BinaryArray, name: str = "") -> None:
-        self.name = name
+    def __init__(self, engine: Engine, column: pa.BinaryArray, name: str = "") -> None:
+        self.name, self._cast = name, engine.values.cast
         # Two of the texts, if a number type would merge them. `lossless` finds that out.
         self.merged = ""
         written = pc.unique(column.drop_null())
@@ -130,7 +131,7 @@ class ColumnValues:
         self, values: pa.BinaryArray, steps: tuple[Step, ...], type_: ScalarType | None
     ) -> Cells:
         source = Cells(Primitive.STRING, values, values, np.zeros(len(values), np.uint8))
-        return through_steps(source, steps, type_)
+        return through_steps(self._cast, source, steps, type_)
 
     def _survives(self, reading: ParseCandidate) -> bool:
         # The first values settle most readings, and the whole can be slow to try.

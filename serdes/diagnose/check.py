@@ -3,77 +3,62 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from serdes.diagnose.binary_findings import diagnose_stored, stored_sample, wrong_container
 from serdes.diagnose.findings import diagnose
 from serdes.diagnose.partitions import by_storage, for_partitioned_table, plain_design
+from serdes.engines.engine import Engine
 from serdes.formats.delimited.lazy_simple import LazySimpleSerDe
 from serdes.model.finding import Finding
-from serdes.model.table import SEQUENCEFILE, TEXTFILE, Design
+from serdes.model.table import Design
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.report import Report, count_causes
-from serdes.pipeline.sample import ProblemLines, take_sample
+from serdes.pipeline.sample import ProblemLines, Sample, sample_for
 from serdes.pipeline.scan import Scan
-from serdes.storage.files import File
-from serdes.storage.lines import Framing
-from serdes.storage.records import Records
-
-# The findings under any design of the same container, on a sample that was taken once.
-Diagnosis = Callable[[Design], Iterator[Finding]]
+from serdes.storage.files import File, with_starts
 
 
-def check_files(
-    files: Sequence[File], design: Design, on_progress: Callable[[Report], None] | None
-) -> tuple[Report, Diagnosis]:
-    scan = Scan(files, design)
-    far = ProblemLines(keeps_quotes=isinstance(scan.serde, LazySimpleSerDe))
-    report = count_causes(scan, on_progress, far)
-    far.add_lost(scan.account.lost)
+class Check:
+    """Reads the files once. `findings` then works on a sample, under this design or a fixed one.
 
-    def between() -> None:
-        if on_progress:
-            on_progress(report)
+    `on_progress` is also called between the trials of fixes, so that it can stop them.
+    """
 
-    between()
-    diagnosis = _diagnosis(scan, design, far, report, between)
-    findings = sorted(diagnosis(design), key=lambda each: -each.rows)
-    notices = tuple(n for n in report.notices if all(n != each.detail for each in findings))
-    return replace(report, findings=tuple(findings), notices=notices), diagnosis
+    def __init__(
+        self,
+        engine: Engine,
+        files: Sequence[File],
+        design: Design,
+        on_progress: Callable[[Report], None] | None = None,
+    ) -> None:
+        self._engine, self._design, self._on_progress = engine, design, on_progress
+        self._scan = scan = Scan(with_starts(files), RowParser(engine, design))
+        self._problems = ProblemLines(keeps_quotes=isinstance(scan.parser.serde, LazySimpleSerDe))
+        self._counts = count_causes(scan, on_progress, self._problems)
+        self._problems.add_lost(scan.account.lost)
+        self._samples: dict[tuple[str, ...], Sample] = {}
 
+    def report(self) -> Report:
+        self._tell_progress()
+        findings = sorted(self.findings(self._design), key=lambda each: -each.rows)
+        details = {finding.detail for finding in findings}
+        notices = tuple(notice for notice in self._counts.notices if notice not in details)
+        return replace(self._counts, findings=tuple(findings), notices=notices)
 
-def _diagnosis(
-    scan: Scan, design: Design, far: ProblemLines, report: Report, between: Callable[[], object]
-) -> Diagnosis:
-    if not design.table.partition_columns:
-        return _plain_diagnosis(scan, scan.files, design, far.records, report, between)
-    groups = []
-    for storage, files in by_storage(scan.files, design.table):
-        stored = tuple(scan.part_of(files[0].name).stored_partition_columns.values())
-        names, plain = {file.name for file in files}, plain_design(design, storage, stored)
-        own = [records for records in far.records if records.file in names]
-        groups.append((files, stored, _plain_diagnosis(scan, files, plain, own, report, between)))
+    def findings(self, design: Design) -> Iterator[Finding]:
+        """A table without partitions is one group of files, stored as the table is."""
+        for storage, files in by_storage(self._scan.files, design.table) or [(None, [])]:
+            readers = (self._scan.parser.reader_of(file.name) for file in files[:1])
+            stored = [c for reader in readers for c in reader.stored_partition_columns.values()]
+            plain = plain_design(design, storage, stored)
+            for finding in diagnose(self._sample(files, plain), plain, self._tell_progress):
+                yield for_partitioned_table(finding, design, storage)
 
-    def diagnosis(each: Design) -> Iterator[Finding]:
-        for files, stored, plainly in groups:
-            ((storage, _),) = by_storage(files[:1], each.table)
-            findings = plainly(plain_design(each, storage, stored))
-            yield from (for_partitioned_table(finding, each, storage) for finding in findings)
+    def _sample(self, files: Sequence[File], design: Design) -> Sample:
+        names = [file.name for file in files]
+        if (key := (design.table.stored_as, *names)) not in self._samples:
+            problems = self._problems.in_files(set(names))
+            self._samples[key] = sample_for(self._engine, files, design, problems, self._scan)
+        return self._samples[key]
 
-    return diagnosis
-
-
-def _plain_diagnosis(
-    scan: Scan,
-    files: list[File],
-    design: Design,
-    far: list[Records],
-    report: Report,
-    between: Callable[[], object],
-) -> Diagnosis:
-    if design.table.stored_as not in (TEXTFILE, SEQUENCEFILE):
-        rows = stored_sample(files, design, far)
-        partial = sum(map(len, rows)) < report.records
-        return lambda each: diagnose_stored(files, rows, each, partial=partial, between=between)
-    is_text = design.table.stored_as == TEXTFILE
-    if is_text and (wrong := wrong_container(files, design, report.records)):
-        return lambda each: iter([wrong] if each == design else [])
-    sample = take_sample(files, Framing.of(design.table).delimiter, far, scan)
-    return lambda each: diagnose(sample, each, between)
+    def _tell_progress(self) -> None:
+        if self._on_progress:
+            self._on_progress(self._counts)

@@ -8,14 +8,14 @@ import numpy as np
 
 from serdes.ddl.create_writer import to_ddl
 from serdes.detect.rewrites import rewritten
-from serdes.diagnose.symptoms import DIAGNOSERS
+from serdes.diagnose.symptoms import BINARY_DIAGNOSERS, TEXT_DIAGNOSERS
 from serdes.diagnose.trial import Candidate, Symptom, Trial
 from serdes.model.cause import FIRST_PROBLEM, Cause
 from serdes.model.errors import SerdesError
 from serdes.model.finding import Example, Finding, Fix
-from serdes.model.table import Design
-from serdes.pipeline.display import as_text, visible
-from serdes.pipeline.sample import Sample, take_sample
+from serdes.model.table import SEQUENCEFILE, TEXTFILE, Design
+from serdes.pipeline.display import as_text, record_text, visible
+from serdes.pipeline.sample import Sample, sample_for
 from serdes.values.arrays import Mask
 from serdes.values.output import exact_values
 
@@ -36,7 +36,8 @@ def diagnose(
     sample = sample.at_most(max(_MAX_CELLS // len(design.table.columns), _MIN_LINES))
     trial, count = Trial(sample, design), 0
     explained = np.zeros(len(sample), np.bool_)
-    for diagnoser in DIAGNOSERS:
+    is_text = design.table.stored_as in (TEXTFILE, SEQUENCEFILE)
+    for diagnoser in TEXT_DIAGNOSERS if is_text else BINARY_DIAGNOSERS:
         for symptom in diagnoser(trial):
             examples = symptom.lines & ~explained
             lines = examples & symptom.harms
@@ -66,19 +67,21 @@ def diagnose(
 
 
 def _example(sample: Sample, at: int) -> Example:
-    text = visible(as_text(sample.data[at].as_py()))
-    return Example(sample.files[sample.file[at]].name, int(sample.line[at]), text)
+    record = sample.record(at)
+    return Example(record.file, int(record.lines[0]), visible(as_text(record_text(record, 0))))
 
 
 def _fixes(
     trial: Trial, diagnoser: Diagnoser, symptom: Symptom, lines: Mask, between: Callable[[], object]
 ) -> list[Fix]:
     fixes: list[Fix] = []
+    choices = 0
     for candidate in _valid(symptom):
         between()
+        choices += candidate.needs_choice
         try:
-            if candidate.rewrite:
-                after = _left_after_rewrite(trial, candidate, lines)
+            if candidate.rewrite or candidate.design.table.stored_as != trial.table.stored_as:
+                after = _left_in_a_new_sample(trial, candidate, lines)
             else:
                 after = _left(
                     trial, Trial(trial.sample, candidate.design), diagnoser, symptom, lines
@@ -102,7 +105,7 @@ def _fixes(
                 break
     least = min((fix.after for fix in fixes), default=0)
     best = [fix for fix in fixes if fix.after == least]
-    if len(fixes) == 1 and symptom.column:
+    if len(fixes) == 1 and choices > 1 and symptom.column:
         # Only one of the readings fits the values, so there is nothing to choose.
         return [replace(best[0], needs_choice=False)]
     return [fix for fix in best if not fix.needs_choice][:1] or best[:_MAX_FIXES]
@@ -133,13 +136,16 @@ def _left(
     for each in diagnoser(new):
         if each.column == symptom.column and (each.kind == symptom.kind or symptom.column):
             still |= each.lines
+    if symptom.column in new.causes:
+        # A column that no longer finds its field has no problem, but no value either.
+        still |= new.causes[symptom.column] == Cause.ABSENT_COLUMN
     is_worse = new.badness > old.badness if old.badness[lines].any() or symptom.column else False
     return int((lines & (still | is_worse)).sum())
 
 
 def _changes_good_values(old: Trial, new: Trial, lines: Mask) -> bool:
     """Trimming, and a wider type, change no value."""
-    for name, before in old.cells.items():
+    for name, before in old.cells.items() if lines.any() else ():
         good, after = lines & (old.causes[name] < FIRST_PROBLEM), new.cells[name]
         first, second = before.values.filter(good[old.shown]), after.values.filter(good[new.shown])
         if before.type == after.type and not first.equals(second):
@@ -153,9 +159,11 @@ def _trimmed(value: object) -> object:
     return value.strip() if isinstance(value, bytes) else value
 
 
-def _left_after_rewrite(old: Trial, candidate: Candidate, lines: Mask) -> int | None:
+def _left_in_a_new_sample(old: Trial, candidate: Candidate, lines: Mask) -> int | None:
     """The records that are still not read as records. Their values are for other findings."""
-    sample = take_sample(rewritten(old.sample.files, candidate.rewrite))
+    sample = sample_for(
+        old.engine, rewritten(old.sample.files, candidate.rewrite), candidate.design
+    )
     new = Trial(sample.at_most(len(old.sample) + _MIN_LINES), candidate.design)
     broken = int((new.row_causes >= Cause.MISSING_FIELD).sum())
     broken_before = int(((old.row_causes >= Cause.MISSING_FIELD) & ~lines).sum())

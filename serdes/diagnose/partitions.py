@@ -23,11 +23,11 @@ _FOR_LINES = {prop.key for prop in FILE_PROPERTIES}
 
 
 def by_storage(files: Sequence[File], table: Table) -> list[tuple[Storage | None, list[File]]]:
-    partitions, groups = Partitions(table), dict[str, tuple[Storage | None, list[File]]]()
+    partitions, groups = Partitions(table), dict[Storage | None, list[File]]()
     for file in files:
         storage = found.storage if (found := partitions.of(file.name)) else None
-        groups.setdefault(repr(storage), (storage, []))[1].append(file)
-    return list(groups.values())
+        groups.setdefault(storage, []).append(file)
+    return list(groups.items())
 
 
 def plain_design(
@@ -39,13 +39,15 @@ def plain_design(
     """
     table = unpartitioned(design.table, storage)
     table = replace(table, columns=(*table.columns, *stored))
-    if design.table.stored_as != TEXTFILE:
+    if design.table.stored_as != TEXTFILE and design.table.partition_columns:
         table = with_properties(table, dict.fromkeys(_FOR_LINES))
     return Design(table, None if storage else design.view)
 
 
 def for_partitioned_table(finding: Finding, design: Design, storage: Storage | None) -> Finding:
     """A finding on the plain design, with the fixes that the partitioned one can take."""
+    if not design.table.partition_columns:
+        return finding
     fixes = tuple(_lifted_fixes(finding.fixes, design, storage))
     if not storage:
         return replace(finding, fixes=fixes)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from serdes.diagnose.check import check_files
+from serdes.diagnose.check import Check
+from serdes.engines.engine import Engine
 from serdes.model.finding import Finding, Fix
 from serdes.model.table import Design
 from serdes.pipeline.report import Report
-from serdes.storage.files import Sources, list_files
+from serdes.storage.files import Sources, list_files, with_starts
 
 _MAX_PASSES = 4
 _MAX_FIXES = 200
@@ -22,21 +23,21 @@ class Repair:
     report: Report
 
 
-def fix(sources: Sources, design: Design) -> Repair:
+def fix(engine: Engine, sources: Sources, design: Design) -> Repair:
     """Applies the fixes that need no choice and no rewrite, until none helps."""
-    files = list_files(sources)
+    files = with_starts(list_files(sources))
     applied: list[tuple[Finding, Fix]] = []
-    report, diagnosis = check_files(files, design, None)
+    check = Check(engine, files, design)
     for _ in range(_MAX_PASSES):
         count = len(applied)
-        while len(applied) < _MAX_FIXES and (found := _first_fix(diagnosis(design))):
+        while len(applied) < _MAX_FIXES and (found := _first_fix(check.findings(design))):
             applied.append(found)
             design = found[1].design
         if len(applied) == count:
             break
         # The new design may meet faults that lie beyond the sample.
-        report, diagnosis = check_files(files, design, None)
-    return Repair(design, tuple(applied), report)
+        check = Check(engine, files, design)
+    return Repair(design, tuple(applied), check.report())
 
 
 def _first_fix(findings: Iterator[Finding]) -> tuple[Finding, Fix] | None:

@@ -1,8 +1,9 @@
 """One design run on the sample, and the symptoms that can be read from it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +13,12 @@ from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.finding import Rewrite
 from serdes.model.table import Design
 from serdes.pipeline.account.header_footer import FileEnd, FileStart, HeaderFooterFinder
+from serdes.pipeline.explanation import explained
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.sample import Sample
-from serdes.pipeline.scan import Scan
-from serdes.storage.lines import Framing
-from serdes.storage.records import Records
 from serdes.values.arrays import Causes, Indices, Mask, spread
 from serdes.values.encoding import ENCODING, codec_for, transcode
+from serdes.values.rule import Cells
 
 _FAILING = 100_000
 
@@ -56,19 +57,25 @@ class Trial:
 
     def __init__(self, sample: Sample, design: Design) -> None:
         self.sample, self.design, self.table = sample, design, design.table
-        self.framing = Framing.of(self.table)
+        self.engine = sample.engine
+        self.framing = self.engine.files.framing(self.table)
         self.body = sample.body(self.framing)
-        scan = Scan([], design)
-        self.serde = scan.serde
-        batch = scan.parse(
-            Records("sample", np.flatnonzero(self.body), sample.data.filter(self.body))
-        )
+        parser = RowParser(self.engine, design)
+        self.serde = parser.serde
+        batches = list(map(parser.parse, sample.batches(self.body)))
         self.shown = np.zeros(len(sample), np.bool_)
-        self.shown[batch.records.lines] = True
-        self.cells = dict(zip(scan.names, batch.rows.columns, strict=True))
-        self.unread_keys = batch.rows.unread_keys
-        self.row_causes = self._spread(batch.rows.causes)
+        self.shown[self.body] = np.concatenate([batch.kept for batch in batches])
+        columns = zip(*(batch.rows.columns for batch in batches), strict=True)
+        joined = (reduce(Cells.followed_by, parts) for parts in columns)
+        self.cells = dict(zip(parser.names, joined, strict=True))
+        self.unread_keys = sum((batch.rows.unread_keys for batch in batches), Counter[str]())
+        self.row_causes = self._spread(np.concatenate([batch.rows.causes for batch in batches]))
         self.causes = {name: self._spread(cells.causes) for name, cells in self.cells.items()}
+
+    def explain(self, lines: Mask, column: int = 0) -> str:
+        """Why the first of these lines has its value in the column at this position."""
+        record = self.sample.record(int(np.argmax(lines)))
+        return explained(self.engine, self.design, record, column).sentence
 
     def _spread(self, causes: Causes) -> Causes:
         whole = np.zeros(len(self.sample), np.uint8)
@@ -89,17 +96,17 @@ class Trial:
         return self.sample.data if codec == "utf-8" else transcode(self.sample.data, codec)[0]
 
     @cached_property
-    def _margins(self) -> HeaderFooterFinder:
-        return HeaderFooterFinder(self.design)
+    def _header_footer(self) -> HeaderFooterFinder:
+        return HeaderFooterFinder(self.engine, self.design)
 
     @cached_property
     def tops(self) -> dict[int, FileStart]:
         """What the first lines of each file are, by the file's number."""
-        return tops_of(self.sample, self._margins)
+        return tops_of(self.sample, self._header_footer)
 
     @cached_property
     def ends(self) -> dict[int, FileEnd]:
-        return ends_of(self.sample, self._margins, self.tops)
+        return ends_of(self.sample, self._header_footer, self.tops)
 
     @cached_property
     def badness(self) -> Indices:

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from serdes.convert.output_tables import converted
 from serdes.detect.column_names import distinct_names
+from serdes.engines.hive.reader import HIVE
 from serdes.model.errors import DesignError
 from serdes.model.table import Design, Table
-from serdes.pipeline.scan import Scan
+from serdes.pipeline.parser import RowParser
 
 
 def conversion_table(source: Design, to: str, codec: str | None, notes: list[str]) -> Table:
     """An external table for the source's rows, in a folder beside the source's."""
-    table = converted(source, to, codec=codec).table
-    for column, type_ in zip(table.columns, Scan([], source).types, strict=True):
+    table = converted(HIVE, source, to, codec=codec).table
+    for column, type_ in zip(table.columns, RowParser(HIVE, source).types, strict=True):
         if column.type != type_:
             raise DesignError(
                 f"{column.name} holds a union, or a field name that {to} cannot have, and a job "

@@ -11,8 +11,9 @@ from serdes.ddl.view_writer import HiveSql
 from serdes.engines import json_differences
 from serdes.engines.athena.differences import AthenaDifferences
 from serdes.engines.differences import FAILS, MISSES, DifferenceRules, ReadValue
+from serdes.engines.hive.reader import HIVE
 from serdes.engines.impala.differences import ImpalaDifferences
-from serdes.engines.spark.differences import SparkDifferences
+from serdes.engines.spark.differences import MISSING_DAYS, SparkDifferences
 from serdes.engines.spark.sql import JSON_SERDES
 from serdes.engines.trino.differences import TrinoDifferences
 from serdes.formats.binary.conversions import is_text
@@ -24,7 +25,8 @@ from serdes.model.table import Design
 from serdes.model.types import CharType, Primitive, ScalarType, is_wider_integer
 from serdes.model.view import View, own_type
 from serdes.pipeline.display import quoted, visible
-from serdes.pipeline.scan import Batch, Scan
+from serdes.pipeline.parser import Batch, RowParser
+from serdes.pipeline.scan import Scan
 from serdes.storage.files import File
 from serdes.storage.lines import Framing
 from serdes.values.arrays import matches
@@ -61,7 +63,7 @@ class FirstRows:
 
     def __init__(self, files: Sequence[File], design: Design) -> None:
         self.files, self.design = files, design
-        self.scan = Scan(files, design.landing)
+        self.scan = Scan(files, RowParser(HIVE, design.landing))
         limit = _row_limit(self.scan)
         self.batches = list(self.scan.batches(limit))
         self.count = sum(len(batch.records) for batch in self.batches)
@@ -81,8 +83,8 @@ class FirstRows:
             pairs = zip(batch.records.data.to_pylist(), rows, strict=True)
             for line, row in itertools.compress(pairs, batch.returned().tolist()):
                 yield (
-                    decode(self.scan.serde.utf8(line)),
-                    dict(zip(self.scan.names, row, strict=True)),
+                    decode(self.scan.parser.serde.utf8(line)),
+                    dict(zip(self.scan.parser.names, row, strict=True)),
                 )
 
     def spellings(self) -> dict[str, str]:
@@ -108,9 +110,9 @@ class FirstRows:
             return {tuple(None if each is None else str(each) for each in row) for row in found}
 
         headers = set().union(
-            *(rows(Scan([file], whole).batches(count)) for file in self.files[:64])
+            *(rows(Scan([file], RowParser(HIVE, whole)).batches(count)) for file in self.files[:64])
         )
-        data = rows(map(Scan([], whole).parse, (batch.records for batch in self.batches)))
+        data = rows(map(RowParser(HIVE, whole).parse, (batch.records for batch in self.batches)))
         if not texts:
             # With no column to hold its words, a header is a row of NULLs.
             is_told_apart = headers == {(None,) * len(names)} and not headers & data
@@ -154,15 +156,15 @@ def differences(
 
 def written_otherwise(files: Sequence[File], design: Design, to: str) -> list[Difference]:
     """The values that Hive's own ORC or Parquet writer does not keep."""
-    scan, found = Scan(files, design), dict[tuple[str, str], str]()
+    scan, found = Scan(files, RowParser(HIVE, design)), dict[tuple[str, str], str]()
 
     def of_time(field: ReadValue) -> str | None:
         is_time = field.type in (Primitive.DATE, Primitive.TIMESTAMP) and not field.is_null
-        is_odd = is_time and re.match(rf"[+-]|0000|\d{{5}}|{spark.MISSING_DAYS}", str(field.value))
+        is_odd = is_time and re.match(rf"[+-]|0000|\d{{5}}|{MISSING_DAYS}", str(field.value))
         return _ODD_DAYS if is_odd else None
 
     for batch in scan.batches(_row_limit(scan)):
-        for name, cells in zip(scan.names, batch.rows.columns, strict=True):
+        for name, cells in zip(scan.parser.names, batch.rows.columns, strict=True):
             found |= {(name, cause): text for cause, text in _of_leaves(cells, of_time)}
             if to == "parquet" and any(Cause.UNDECODABLE in leaf.causes for leaf in leaves(cells)):
                 found[name, "writes U+FFFD for bytes that are not UTF-8"] = ""
@@ -173,7 +175,7 @@ def written_otherwise(files: Sequence[File], design: Design, to: str) -> list[Di
 
 
 def _row_limit(scan: Scan) -> int:
-    return max(MAX_CELLS // len(scan.names), 100)
+    return max(MAX_CELLS // len(scan.parser.names), 100)
 
 
 def _sentence(label: str, column: str | None, cause: str, text: str) -> str:
@@ -211,8 +213,8 @@ def _of_folders(files: Sequence[File], engine: DifferenceRules) -> Iterator[_Fou
 def _of_columns(evidence: FirstRows, engine: DifferenceRules) -> Iterator[_Found]:
     ignored = {k: v for k, v in engine.ignored().items() if k in engine.table.properties}
     ignored = {key: cause for key, cause in ignored.items() if not key.startswith("skip.")}
-    exported = Scan([], Design(engine.table))
-    theirs = Scan([], Design(with_properties(engine.table, dict.fromkeys(ignored))))
+    exported = RowParser(HIVE, Design(engine.table))
+    theirs = RowParser(HIVE, Design(with_properties(engine.table, dict.fromkeys(ignored))))
     for batch in evidence.batches:
         respelt, read = exported.parse(batch.records), theirs.parse(batch.records)
         columns = (each.rows.columns for each in (batch, respelt, read))
@@ -278,10 +280,12 @@ def _through_the_view(
         shown = [column.name for column in view.columns if column.source == source]
         yield from ((name, cause, text) for name in (shown if source else [None]))
     for batch in evidence.batches:
-        landed = dict(zip(evidence.scan.names, batch.rows.columns, strict=True))
+        landed = dict(zip(evidence.scan.parser.names, batch.rows.columns, strict=True))
         for column in view.columns:
             if column.type and column.type != own_type(column.steps):
-                texts = through_steps(landed[column.source], column.steps, None)
-                typed = through_steps(landed[column.source], column.steps, column.type)
+                texts = through_steps(HIVE.values.cast, landed[column.source], column.steps, None)
+                typed = through_steps(
+                    HIVE.values.cast, landed[column.source], column.steps, column.type
+                )
                 causes = _of_leaves(replace(typed, raw=texts.values), engine.of_cast)
                 yield from ((column.name, *each) for each in causes)

@@ -2,7 +2,7 @@
 
 import difflib
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import entry_points
@@ -33,6 +33,8 @@ BUILT_IN: tuple[type[SerDe], ...] = (
     *(KeyValueSerDe, ColumnarMapSerDe),
     *(OrcSerde, ParquetHiveSerDe, AvroSerDe, LazyBinaryColumnarSerDe, ColumnarSerDe),
 )
+
+_BUILT_IN_NAMES = {serde.class_name for serde in BUILT_IN}
 
 # The SerDe that STORED AS implies.
 USUAL_SERDES = {TEXTFILE: LAZY_SIMPLE, SEQUENCEFILE: LAZY_SIMPLE} | {
@@ -80,8 +82,9 @@ def _check_plugin(serde: object, known: Mapping[str, type[SerDe]]) -> None:
 SERDES: Mapping[str, type[SerDe]] = Registry()
 
 
-def open_serde(table: Table) -> SerDe:
-    serde = SERDES.get(table.serde)
+def open_serde(table: Table, find: Callable[[str], type[SerDe] | None] = SERDES.get) -> SerDe:
+    """`find` gives the SerDe for a class name. To read rows, use an engine's `open_serde`."""
+    serde = find(table.serde)
     if not serde:
         alike = difflib.get_close_matches(table.serde, SERDES, 1, 0.9)
         raise PreviewError(
@@ -93,7 +96,7 @@ def open_serde(table: Table) -> SerDe:
     try:
         opened = serde(table)
     except Exception as error:
-        if serde in BUILT_IN or isinstance(error, DesignError):
+        if serde.class_name in _BUILT_IN_NAMES or isinstance(error, DesignError):
             raise
         problem = f"The plug-in {serde.label} raises {type(error).__name__}: {error}"
         raise PreviewError(problem, "columns") from error

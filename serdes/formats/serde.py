@@ -18,6 +18,7 @@ from serdes.model.types import HiveType, Primitive
 from serdes.values.arrays import Causes, mask
 from serdes.values.encoding import ENCODING, REPLACEMENT, codec_for, encode, transcode
 from serdes.values.rule import Cells
+from serdes.values.rules import HIVE_VALUES, ValueRules
 
 Span = tuple[int, int]
 Unselected = Literal["parsed", "not parsed", "not read"]
@@ -76,6 +77,8 @@ class SerDe(ABC):
     # What a cluster needs before it knows the class, and the name of that jar.
     setup: ClassVar[str] = ""
     jar: ClassVar[str] = ""
+    # How text becomes values. The engine that opens the SerDe sets them.
+    values: ClassVar[ValueRules] = HIVE_VALUES
     # Whose reading the preview shows.
     read_as: ClassVar[str] = "Hive 4.1"
     # Whether the SerDe works on bytes, so that invalid UTF-8 reaches its values untouched.

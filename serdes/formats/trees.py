@@ -57,7 +57,6 @@ class Trees:
     Raw text is spelt out only for nested values with a problem, or for all with `spell_all`.
     """
 
-    # Whether a map with text keys has its entries as the object has them.
     keeps_maps = True
 
     def __init__(self, *, spell_all: bool = False) -> None:

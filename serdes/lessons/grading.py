@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from serdes.engines.hive.reader import HIVE
 from serdes.model.cause import FIRST_FAILURE, Cause
 from serdes.model.errors import InputError
 from serdes.model.table import Design
@@ -23,6 +24,7 @@ from serdes.model.types import (
     children,
 )
 from serdes.pipeline.display import value_text
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.scan import Scan
 from serdes.storage.files import File
 from serdes.values.output import exact_values, to_text
@@ -45,8 +47,8 @@ class Result:
         """Raises one of our errors where Hive would not run the query to its end."""
         if design.view and design.view.sql:
             raise InputError("We cannot run this view's query. Use casts, as Typed view does.")
-        scan = Scan(files, design)
-        result = cls(scan.names, scan.types, [[] for _ in scan.names], [])
+        scan = Scan(files, RowParser(HIVE, design))
+        result = cls(scan.parser.names, scan.parser.types, [[] for _ in scan.parser.names], [])
         for batch in scan.batches():
             worst, returned = batch.worst_causes(), batch.returned()
             for at in np.flatnonzero(worst >= FIRST_FAILURE).tolist():

@@ -10,12 +10,14 @@ from typing import Any
 
 from serdes.ddl.script import parse_ddl
 from serdes.diagnose.partitions import by_storage, plain_design
+from serdes.engines.hive.reader import HIVE
 from serdes.export.notes import notes
 from serdes.export.script import export
 from serdes.formats import SERDES
 from serdes.lessons.grading import Result, difference
 from serdes.model.errors import InputError, SerdesError
 from serdes.model.table import Design
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.report import count_causes
 from serdes.pipeline.scan import Scan
 from serdes.storage.files import File, list_files
@@ -147,7 +149,7 @@ def _load(folder: Path) -> Lesson:
         wanted = Result.of(files, solution)
     except SerdesError as error:
         raise InputError(f"{name}: {error}") from error
-    report = count_causes(Scan(files, solution), None, lambda _: None)
+    report = count_causes(Scan(files, RowParser(HIVE, solution)))
     if not texts.pop("allows_loss") and (report.problem_rows or not report.rows):
         raise InputError(
             f"solution.sql gives {report.headline}. `serdes check` tells why. If that is meant, "

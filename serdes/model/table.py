@@ -63,6 +63,10 @@ class Storage:
     serde_properties: Mapping[str, str] = field(default_factory=dict)
     columns: tuple[Column, ...] = ()
 
+    def __hash__(self) -> int:
+        # The columns are left out, because a wide table would make this slow.
+        return hash((self.serde, self.stored_as, frozenset(self.serde_properties.items())))
+
 
 @dataclass(frozen=True)
 class Partition:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from serdes.formats import open_serde
+from serdes.engines.engine import Engine
 from serdes.formats.binary.display import binary_as_text
 from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.serde import Layout
@@ -15,8 +15,8 @@ from serdes.model.errors import InputError
 from serdes.model.table import Design
 from serdes.pipeline.cause_messages import CAUSE_MESSAGES, ROW_MESSAGES, SKIPPED_MESSAGES
 from serdes.pipeline.display import as_text, quoted, value_text, visible
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.preview import PreviewRow
-from serdes.pipeline.scan import Scan
 from serdes.storage.records import Records
 from serdes.values.output import exact_values
 from serdes.values.rule import Cells
@@ -44,33 +44,37 @@ class Explanation:
     segments: tuple[Segment, ...]
 
 
-def explain(design: Design, record: bytes | PreviewRow | SkippedLine, column: int) -> Explanation:
+def explain(
+    engine: Engine, design: Design, record: bytes | PreviewRow | SkippedLine, column: int
+) -> Explanation:
     """Why the column at position `column` is what it is, in a line or in a preview's row."""
     if isinstance(record, SkippedLine):
         cause = Cause.ROW_SKIPPED if record.is_lost else Cause.NONE
         text = visible(as_text(record.text, _LONGEST_SEGMENT))
         return Explanation(cause, SKIPPED_MESSAGES[record.kind], (Segment(text),) if text else ())
     if isinstance(record, bytes):
-        return explained(design, Records("", np.ones(1, np.int64), pa.array([record])), column)
+        return explained(
+            engine, design, Records("", np.ones(1, np.int64), pa.array([record])), column
+        )
     records, at = record._source
-    return explained(design, records.slice(at, at + 1), column)
+    return explained(engine, design, records.slice(at, at + 1), column)
 
 
-def explained(design: Design, one: Records, column: int) -> Explanation:
+def explained(engine: Engine, design: Design, one: Records, column: int) -> Explanation:
     """What the SerDe and the view make of the cell, and what the rest of the file adds to that."""
-    found, scan = _as_read(design, one, column), Scan([], design)
-    rows = scan.parse(one).rows
+    found, parser = _as_read(engine, design, one, column), RowParser(engine, design)
+    rows = parser.parse(one).rows
     if one.schema or not len(rows.causes):
         return found
     cells, cause, sentence = rows.columns[column], found.cause, found.sentence
     if cells.causes[0] == Cause.ZERO_DROPPED:
-        cause, sentence = Cause.ZERO_DROPPED, _sentence(cells, None)
+        cause, sentence = Cause.ZERO_DROPPED, _sentence(engine, cells, None)
     elif cells.causes[0] == Cause.OTHER_COLUMN and one.context:
-        title = one.context.misplaced[scan.viewing.origins[column] if scan.viewing else column]
+        title = one.context.misplaced[parser.view.origins[column] if parser.view else column]
         cause = Cause.OTHER_COLUMN
         sentence = visible(
-            f'The header of {one.file} has "{title}" in this place, and not {scan.names[column]}. '
-            "Hive takes fields by position, and never reads the header."
+            f'The header of {one.file} has "{title}" in this place, and not '
+            f"{parser.names[column]}. {engine.label} takes fields by position, and never reads the header."
         )
     if rows.causes[0] == Cause.NOT_A_ROW:
         remark = ROW_MESSAGES[Cause.NOT_A_ROW]
@@ -80,14 +84,14 @@ def explained(design: Design, one: Records, column: int) -> Explanation:
     return Explanation(cause, sentence, found.segments)
 
 
-def _as_read(design: Design, one: Records, column: int) -> Explanation:
+def _as_read(engine: Engine, design: Design, one: Records, column: int) -> Explanation:
     if design.table.partition_columns:
-        return _in_a_partition(design, one, column)
+        return _in_a_partition(engine, design, one, column)
     if design.view:
-        return _through_the_view(design, one, column)
-    serde = open_serde(design.table)
+        return _through_the_view(engine, design, one, column)
+    serde = engine.open_serde(design.table)
     if isinstance(serde, BinarySerDe):
-        return _stored(serde, one, column)
+        return _stored(engine, serde, one, column)
     record = one.data[0].as_py()
     rows = serde.read(pa.array([record]), [column])
     cells, row_cause, place = rows.columns[0], Cause(rows.causes[0]), ""
@@ -106,10 +110,10 @@ def _as_read(design: Design, one: Records, column: int) -> Explanation:
     else:
         span, cause, keys = layout.fields[column], Cause(cells.causes[0]), rows.unread_keys
         sentence = place + _sentence(
-            cells, text[span[0] : span[1]] if span and not cells.raw[0].is_valid else None
+            engine, cells, text[span[0] : span[1]] if span and not cells.raw[0].is_valid else None
         )
         if cause is Cause.MISSING_FIELD and not span:
-            sentence = _missing_sentence(record, layout, column)
+            sentence = _missing_sentence(engine, record, layout, column)
         sentence += f" {ROW_MESSAGES.get(row_cause, '')}"
     if keys:
         named = [quoted(key.encode(errors="replace")) for key in list(keys)[:_KEYS_NAMED]]
@@ -117,19 +121,21 @@ def _as_read(design: Design, one: Records, column: int) -> Explanation:
     return Explanation(cause, sentence.strip(), _segments(text, layout, column))
 
 
-def _in_a_partition(design: Design, one: Records, column: int) -> Explanation:
-    scan = Scan([], design)
-    part, cells = scan.part_of(one.file), scan.parse(one).rows.columns[column]
+def _in_a_partition(engine: Engine, design: Design, one: Records, column: int) -> Explanation:
+    parser = RowParser(engine, design)
+    part, cells = parser.reader_of(one.file), parser.parse(one).rows.columns[column]
     cause = Cause(cells.causes[0]) if len(cells.causes) else Cause.NONE
-    if column >= len(scan.names) - len(design.table.partition_columns):
+    if column >= len(parser.names) - len(design.table.partition_columns):
         sentence = "A partition column comes from the name of the file's folder, not from the file."
-        more = f" {_sentence(cells, None)}" if cause.is_problem else ""
+        more = f" {_sentence(engine, cells, None)}" if cause.is_problem else ""
         return Explanation(cause, sentence + more, (Segment(visible(one.file), column),))
-    has_the_view = design.view and part.serde.types == scan.serde.types
+    has_the_view = design.view and part.serde.types == parser.serde.types
     if has_the_view:
-        return _as_read(Design(part.table, design.view), one, column)
-    origin = scan.viewing.origins[column] if scan.viewing else column
-    found = _as_read(Design(part.table), one, origin if origin < len(part.serde.types) else 0)
+        return _as_read(engine, Design(part.table, design.view), one, column)
+    origin = parser.view.origins[column] if parser.view else column
+    found = _as_read(
+        engine, Design(part.table), one, origin if origin < len(part.serde.types) else 0
+    )
     if origin >= len(part.serde.types):
         sentence = (
             "The partition keeps the columns that the table had when it was added, and so this one "
@@ -137,11 +143,13 @@ def _in_a_partition(design: Design, one: Records, column: int) -> Explanation:
         )
         return Explanation(cause, sentence, found.segments)
     if cause > found.cause and cause is not Cause.OTHER_COLUMN:
-        return Explanation(cause, f"As the table's type: {_sentence(cells, None)}", found.segments)
+        return Explanation(
+            cause, f"As the table's type: {_sentence(engine, cells, None)}", found.segments
+        )
     return found
 
 
-def _stored(serde: BinarySerDe, one: Records, column: int) -> Explanation:
+def _stored(engine: Engine, serde: BinarySerDe, one: Records, column: int) -> Explanation:
     if not one.schema:
         raise InputError(f"{serde.label} has no lines. Explain a row of its preview.")
     rows, fields = serde.read_stored(one, [column]), serde.fields(one.schema)
@@ -155,23 +163,23 @@ def _stored(serde: BinarySerDe, one: Records, column: int) -> Explanation:
         shown = "NULL" if text is None else visible(as_text(text, _LONGEST_SEGMENT))
         segments.append(Segment(visible(f"{', ' * bool(at)}{stored.name}: ")))
         segments.append(Segment(shown, readers.get(at), unread=at not in readers))
-    sentence = _sentence(rows.columns[0], raw)
+    sentence = _sentence(engine, rows.columns[0], raw)
     if rows.unread_keys:
         sentence += f" No column reads {visible(', '.join(list(rows.unread_keys)[:_KEYS_NAMED]))}."
     return Explanation(Cause(rows.columns[0].causes[0]), sentence, tuple(segments))
 
 
-def _through_the_view(design: Design, one: Records, column: int) -> Explanation:
-    scan = Scan([], design)
-    assert design.view and scan.viewing
-    origins, viewed = scan.viewing.origins, design.view.columns[column]
-    landed = _as_read(design.landing, one, origins[column])
+def _through_the_view(engine: Engine, design: Design, one: Records, column: int) -> Explanation:
+    parser = RowParser(engine, design)
+    assert design.view and parser.view
+    origins, viewed = parser.view.origins, design.view.columns[column]
+    landed = _as_read(engine, design.landing, one, origins[column])
     places = {origin: at for at, origin in enumerate(origins)} | {origins[column]: column}
     segments = tuple(
         replace(each, column=None if each.column is None else places.get(each.column))
         for each in landed.segments
     )
-    rows = scan.parse(one).rows
+    rows = parser.parse(one).rows
     if len(rows.causes) and rows.causes[0] == Cause.FILTERED:
         return Explanation(Cause.FILTERED, CAUSE_MESSAGES[Cause.FILTERED], segments)
     if not len(rows.causes) or not (viewed.steps or viewed.type):
@@ -182,11 +190,11 @@ def _through_the_view(design: Design, one: Records, column: int) -> Explanation:
     steps = "".join(f"{step}, " for step in viewed.steps)
     sentence = "The view makes this text NULL, so it is meant."
     if cause is not Cause.NULL_MARKER:
-        sentence = f"In the view ({steps}cast to {cells.type}): {_sentence(cells, None)}"
+        sentence = f"In the view ({steps}cast to {cells.type}): {_sentence(engine, cells, None)}"
     return Explanation(cause, visible(sentence), segments)
 
 
-def _sentence(cells: Cells, raw: bytes | None) -> str:
+def _sentence(engine: Engine, cells: Cells, raw: bytes | None) -> str:
     cause, row, place = Cause(cells.causes[0]), 0, ""
     # With one record, every part belongs to this cell. Go down to the first that has its cause.
     while cause and (part := next((p for p in cells.parts if cause in p.causes), None)):
@@ -203,7 +211,7 @@ def _sentence(cells: Cells, raw: bytes | None) -> str:
     )
 
 
-def _missing_sentence(record: bytes, layout: Layout, column: int) -> str:
+def _missing_sentence(engine: Engine, record: bytes, layout: Layout, column: int) -> str:
     if not record:
         return "The line is blank. Hive keeps it as a row, with NULL for the fields it lacks."
     count = sum(span is not None for span in layout.fields)

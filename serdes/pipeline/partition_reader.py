@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from serdes.formats import open_serde
+from serdes.engines.engine import Engine
 from serdes.formats.binary.readers import absent
 from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.serde import Rows
@@ -20,12 +20,11 @@ from serdes.model.table import TEXTFILE, Column, Design, Storage, Table
 from serdes.model.types import INTEGER_BITS, DecimalType, HiveType, Primitive, is_wider_integer
 from serdes.model.view import View
 from serdes.pipeline.account.header_footer import HeaderFooterFinder
-from serdes.storage.lines import Framing
 from serdes.storage.records import Records
 from serdes.values.arrays import Mask, mask
-from serdes.values.casts import cast_rule
 from serdes.values.rule import Cells
-from serdes.values.scalars import exact_type, java_rule
+from serdes.values.rules import ValueRules
+from serdes.values.scalars import exact_type
 
 _PARSED = (*INTEGER_BITS, Primitive.DOUBLE, Primitive.FLOAT, Primitive.DATE, Primitive.TIMESTAMP)
 
@@ -35,19 +34,21 @@ class PartitionReader:
 
     def __init__(
         self,
+        engine: Engine,
         table: Table,
         storage: Storage | None = None,
         types: Sequence[HiveType] = (),
         view: View | None = None,
     ) -> None:
-        self._view, self._partition_columns = view, table.partition_columns
+        self._engine, self._view = engine, view
+        self._partition_columns = table.partition_columns
         # Those that its files were seen to store as well.
         self.stored_partition_columns: dict[str, Column] = {}
         self.table = unpartitioned(table, storage)
-        self.serde = open_serde(self.table)
+        self.serde = engine.open_serde(self.table)
         self._types = types or self.serde.types
         # Hive goes by the table's InputFormat when it decides whether to skip lines.
-        self.framing = Framing.of(replace(self.table, stored_as=table.stored_as))
+        self.framing = engine.files.framing(replace(self.table, stored_as=table.stored_as))
         if self.table.stored_as == "ORC" != table.stored_as:
             raise PreviewError(
                 "In a query that starts no job, Hive reads an ORC partition with the table's "
@@ -62,8 +63,10 @@ class PartitionReader:
             )
 
     @cached_property
-    def margins(self) -> HeaderFooterFinder:
-        return HeaderFooterFinder(Design(self.table, self._view), framing=self.framing)
+    def header_footer(self) -> HeaderFooterFinder:
+        return HeaderFooterFinder(
+            self._engine, Design(self.table, self._view), framing=self.framing
+        )
 
     def without_partition_values(self, records: Records, rows: Rows, folders: list[Cells]) -> Rows:
         """A file may store its partition's value too. If it is the folder's, nothing is lost."""
@@ -73,7 +76,9 @@ class PartitionReader:
         # The file has the value in the partition column's type, or else as the folder's text.
         for as_text in (False, True) if stored else ():
             columns = [replace(c, type=Primitive.STRING) if as_text else c for c, _ in stored]
-            wider = PartitionReader(replace(self.table, columns=(*self.table.columns, *columns)))
+            wider = PartitionReader(
+                self._engine, replace(self.table, columns=(*self.table.columns, *columns))
+            )
             found = wider.read(records, range(len(wider.serde.types)))
             agree = np.ones(len(records), np.bool_)
             for own, (_, folder) in zip(found.columns[-len(stored) :], stored, strict=True):
@@ -93,7 +98,7 @@ class PartitionReader:
             rows = self.serde.read(records.data, own)
         found = dict(zip(own, rows.columns, strict=True))
         columns = [
-            _converted(found[at], self._types[at])
+            _converted(self._engine.values, found[at], self._types[at])
             if at in found
             else absent(self._types[at])(records.data)
             for at in wanted
@@ -109,7 +114,7 @@ def _are_equal(own: Cells, folder: Cells) -> Mask:
     return mask(pc.equal(own.values, wanted[0])) & (own.causes < FIRST_PROBLEM)
 
 
-def _converted(cells: Cells, type_: HiveType) -> Cells:
+def _converted(values: ValueRules, cells: Cells, type_: HiveType) -> Cells:
     """From a partition's type to the table's."""
     if cells.type == type_:
         return cells
@@ -120,7 +125,7 @@ def _converted(cells: Cells, type_: HiveType) -> Cells:
     is_parsed = isinstance(type_, DecimalType) or type_ in _PARSED
     if cells.type is Primitive.STRING and is_parsed:
         assert isinstance(type_, DecimalType | Primitive)
-        rule = cast_rule if type_ is Primitive.TIMESTAMP else java_rule
+        rule = values.cast if type_ is Primitive.TIMESTAMP else values.regex_group
         typed = rule(type_).read(cells.values, (None, Cause.NONE))
         return replace(typed, raw=cells.raw, causes=np.maximum(cells.causes, typed.causes))
     raise PreviewError(

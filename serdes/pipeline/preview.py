@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from serdes.engines.engine import Engine
 from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import Cause, Group
 from serdes.model.errors import CutOffError
@@ -12,7 +13,8 @@ from serdes.model.table import Design
 from serdes.model.types import HiveType
 from serdes.pipeline.account.lines import Account
 from serdes.pipeline.display import as_text, cell_text, record_texts, visible
-from serdes.pipeline.scan import Batch, Scan
+from serdes.pipeline.parser import Batch, RowParser
+from serdes.pipeline.scan import Scan
 from serdes.storage.files import Sources
 from serdes.storage.records import Records
 from serdes.values.arrays import Indices
@@ -55,9 +57,11 @@ class Preview:
     skipped: tuple[SkippedLine, ...] = ()
 
 
-def preview(sources: Sources, design: Design, positions: Sequence[int] = range(100)) -> Preview:
+def preview(
+    engine: Engine, sources: Sources, design: Design, positions: Sequence[int] = range(100)
+) -> Preview:
     """The rows of the records at `positions`, which count from 0 through all the files."""
-    scan = Scan(sources, design)
+    scan = Scan(sources, RowParser(engine, design))
     wanted = np.unique(np.array(positions, np.int64))
     rows: list[PreviewRow] = []
     skipped: list[SkippedLine] = []
@@ -67,7 +71,7 @@ def preview(sources: Sources, design: Design, positions: Sequence[int] = range(1
             skipped += _beside(wanted, scan.account)
             here = wanted[(wanted >= passed) & (wanted < passed + len(records))]
             if len(here):
-                batch = scan.parse(records.take(here - passed))
+                batch = scan.parser.parse(records.take(here - passed))
                 rows += shown_rows(batch, here[batch.kept].tolist())
                 skipped += _empty_lines(batch.empty, here[~batch.kept].tolist())
             # One record more is read, because a footer is known only once its file has ended.
@@ -79,16 +83,18 @@ def preview(sources: Sources, design: Design, positions: Sequence[int] = range(1
             raise
     skipped += _beside(wanted, scan.account)
     cut = tuple(_with_fields(line, scan) for line in skipped)
-    return Preview(tuple(scan.names), tuple(scan.types), tuple(rows), cut)
+    return Preview(tuple(scan.parser.names), tuple(scan.parser.types), tuple(rows), cut)
 
 
 def _with_fields(line: SkippedLine, scan: Scan) -> SkippedLine:
     """Under the columns that they would have gone to, or else all in the first."""
     fields = (
-        [] if line.kind is LineKind.EMPTY else scan.part_of(line.file).margins.fields(line.text)
+        []
+        if line.kind is LineKind.EMPTY
+        else scan.parser.reader_of(line.file).header_footer.fields(line.text)
     )
-    if len(fields) > 1 and scan.viewing:
-        fields = [fields[at] if at < len(fields) else "" for at in scan.viewing.origins]
+    if len(fields) > 1 and scan.parser.view:
+        fields = [fields[at] if at < len(fields) else "" for at in scan.parser.view.origins]
     texts = (text.encode(errors="surrogateescape") for text in fields)
     return replace(line, fields=tuple(visible(as_text(text)) for text in texts))
 

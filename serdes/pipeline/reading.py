@@ -1,7 +1,7 @@
 """The rows of a table, as Arrow, pandas or plain Python."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
-from serdes.model.table import Design
 from serdes.pipeline.account.lines import Account
-from serdes.pipeline.scan import Batch, Scan
+from serdes.pipeline.parser import Batch, RowParser
+from serdes.pipeline.scan import Scan
 from serdes.storage.files import Sources, list_files
-from serdes.storage.records import Records
+from serdes.storage.records import Records, no_records
 from serdes.values.arrays import Causes, Mask, keep
 from serdes.values.output import exact_values, to_json, to_ordinary
 
@@ -33,15 +33,11 @@ class Reading:
     `account` has the lines that were not returned.
     """
 
-    def __init__(
-        self, sources: Sources, design: Design, columns: Sequence[str] | None, limit: int | None
-    ) -> None:
+    def __init__(self, sources: Sources, parser: RowParser, limit: int | None = None) -> None:
         self.failed_rows, self.cut_off, self.account = 0, False, Account()
-        self._arguments = (list_files(sources), design, columns)
-        self._limit = limit
-        scan = Scan(*self._arguments)
-        self._names, self._types = scan.names, scan.types
-        self._no_rows = [cells.values for cells in scan.parse_nothing().columns]
+        self._files, self._parser, self._limit = list_files(sources), parser, limit
+        self._names, self._types = parser.names, parser.types
+        self._no_rows = [cells.values for cells in parser.parse(no_records()).rows.columns]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """Rows keyed by column, as JSON data. DECIMAL, DATE and TIMESTAMP are exact text."""
@@ -72,8 +68,9 @@ class Reading:
         frame: pd.DataFrame = self.to_arrow().to_pandas(types_mapper=pd.ArrowDtype)
         return frame
 
-    def _scan(self) -> tuple[Scan, Iterator[Batch]]:
-        scan = Scan(*self._arguments)
+    def scan(self) -> tuple[Scan, Iterator[Batch]]:
+        """A new pass over the files, for `write`. It is not part of the public API."""
+        scan = Scan(self._files, self._parser)
         return scan, scan.batches(self._limit)
 
     def _ordinary(self, arrays: list[pa.Array], dropped: set[str]) -> pa.RecordBatch:
@@ -81,7 +78,7 @@ class Reading:
         return pa.record_batch(columns, self._names)
 
     def _exact_batches(self) -> Iterator[list[pa.Array]]:
-        scan, batches = self._scan()
+        scan, batches = self.scan()
         failed, harmed = _Struck(), _Struck()
         for batch in batches:
             worst = batch.worst_causes()
@@ -90,10 +87,11 @@ class Reading:
             harmed.add(batch.records, worst, (worst >= FIRST_PROBLEM) & ~fails)
             self.failed_rows = failed.count
             yield [keep(cells.values, returned) for cells in batch.rows.columns]
+        engine = self._parser.engine.label
         if harmed.count:
-            scan.notices.append(f"Hive loses or alters values in {harmed}. `check` lists them.")
+            scan.notices.append(f"{engine} loses or alters values in {harmed}. `check` lists them.")
         if failed.count:
-            scan.notices.append(f"Hive aborts the query at {failed}. Such rows are left out.")
+            scan.notices.append(f"{engine} aborts the query at {failed}. Such rows are left out.")
         self.cut_off, self.account = scan.cut_off, scan.account
         for notice in (*scan.notices, *filter(None, [scan.account.lost_sentence])):
             warnings.warn(notice, ReadWarning, stacklevel=3)

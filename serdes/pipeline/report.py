@@ -8,13 +8,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
+from serdes.engines.engine import Engine
 from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import FIRST_PROBLEM, WHOLE_ROW, Cause, Group
 from serdes.model.finding import Finding
 from serdes.model.table import Design
 from serdes.pipeline.account.lines import Account
 from serdes.pipeline.display import quoted, record_text, record_texts
-from serdes.pipeline.scan import Batch, Scan
+from serdes.pipeline.parser import Batch, RowParser
+from serdes.pipeline.scan import Scan
 from serdes.storage.files import Sources
 from serdes.storage.records import Records
 from serdes.values.arrays import Causes
@@ -130,14 +132,17 @@ class Report:
 
 
 def count_causes(
-    scan: Scan, on_progress: Callable[[Report], None] | None, on_batch: Callable[[Batch], None]
+    scan: Scan,
+    on_progress: Callable[[Report], None] | None = None,
+    on_batch: Callable[[Batch], None] | None = None,
 ) -> Report:
     report = Report()
     tallies: dict[tuple[str | None, Cause], Tally] = {}
     for batch in scan.batches():
-        on_batch(batch)
+        if on_batch:
+            on_batch(batch)
         found = list(_tallies(None, batch.rows.causes, None, batch.records))
-        for name, cells in zip(scan.names, batch.rows.columns, strict=True):
+        for name, cells in zip(scan.parser.names, batch.rows.columns, strict=True):
             found += _tallies(name, cells.causes, cells.raw, batch.records)
         for tally in found:
             if tally.cause is Cause.OBJECTS_DROPPED:
@@ -198,9 +203,9 @@ def _tallies(
         yield Tally(column, Cause(code), count, records.file, int(records.lines[row]), quoted(text))
 
 
-def problem_lines(sources: Sources, design: Design) -> Iterator[bytes]:
+def problem_lines(engine: Engine, sources: Sources, design: Design) -> Iterator[bytes]:
     """Every record with a problem, byte for byte, each with a line end. Lost rows come last."""
-    scan = Scan(sources, design)
+    scan = Scan(sources, RowParser(engine, design))
     for batch in scan.batches():
         struck = batch.records.take(np.flatnonzero(batch.worst_causes() >= FIRST_PROBLEM))
         for record in record_texts(struck).to_pylist():

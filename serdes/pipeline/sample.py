@@ -3,26 +3,28 @@
 They are each file's start and, where a file is longer, its end and some lines with problems.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from serdes.engines.engine import Engine
 from serdes.model.account import SkippedLine
 from serdes.model.cause import FIRST_PROBLEM
-from serdes.model.table import SEQUENCEFILE
-from serdes.pipeline.scan import Batch, Scan
+from serdes.model.table import SEQUENCEFILE, TEXTFILE, Design
+from serdes.pipeline.parser import Batch, RowParser
+from serdes.pipeline.scan import Scan
 from serdes.storage.containers import container_of
-from serdes.storage.files import File
-from serdes.storage.lines import Framing, LineReader
+from serdes.storage.files import SAMPLED_FILES, File
+from serdes.storage.lines import Framing
 from serdes.storage.records import Records
 from serdes.storage.sequence import SequenceFile
 from serdes.values.arrays import Indices, Mask, bytes_and_offsets
 
 SAMPLE_BYTES = 1 << 20
-_MAX_FILES = 64
+_MAX_BINARY_CELLS = 200_000
 _LINES_PER_CAUSE = 20
 _MAX_FAR_BYTES = 1 << 20
 # Stands for the number of lines after one, where the file's end was not seen.
@@ -35,9 +37,11 @@ _TYPED_LINES = 20
 class Sample:
     """Header and footer lines are among them. `file` indexes `files`, and `line` counts from 1.
 
-    `maybe_cut` marks a last line with no line end.
+    `maybe_cut` marks a last line with no line end. The rows of binary files are in `binary`, batch
+    after batch, and their `data` is null.
     """
 
+    engine: Engine
     files: Sequence[File]
     file: Indices
     line: Indices
@@ -45,6 +49,7 @@ class Sample:
     maybe_cut: Mask
     data: pa.BinaryArray
     partial: bool
+    binary: Sequence[Records] = ()
 
     def __len__(self) -> int:
         return len(self.data)
@@ -56,20 +61,61 @@ class Sample:
         columns = {n: vars(self)[n][kept] for n in ("file", "line", "lines_after", "maybe_cut")}
         return replace(self, data=self.data.filter(kept), **columns)
 
+    def batches(self, body: Mask) -> Sequence[Records]:
+        """The records for a SerDe. `body` leaves out the header and footer lines."""
+        numbers = np.flatnonzero(body).astype(np.int64)
+        return self.binary or [Records("", numbers, self.data.filter(body))]
+
+    def record(self, at: int) -> Records:
+        for records in self.binary:
+            if at < len(records):
+                return records.slice(at, at + 1)
+            at -= len(records)
+        name = self.files[self.file[at]].name
+        return Records(name, self.line[at : at + 1], self.data[at : at + 1])
+
     def of_file(self, file: int) -> Records:
         own = self.file == file
         return Records(self.files[file].name, self.line[own], self.data.filter(own))
 
     def at_most(self, count: int) -> "Sample":
         """Keeps the first lines and the last."""
-        if len(self) <= count:
+        if len(self) <= count or self.binary:
             return self
         place = np.arange(len(self))
         ends = (place < count // 2) | (place >= len(self) - count // 2)
         return replace(self.only(ends), partial=True)
 
 
+def sample_for(
+    engine: Engine,
+    files: Sequence[File],
+    design: Design,
+    far: Sequence[Records] = (),
+    scan: Scan | None = None,
+) -> Sample:
+    """Of text or binary files, as the design's table is stored."""
+    if design.table.stored_as in (TEXTFILE, SEQUENCEFILE):
+        return take_sample(engine, files, engine.files.framing(design.table).delimiter, far, scan)
+    parser, chosen = RowParser(engine, design), files[:SAMPLED_FILES]
+    count = max(_MAX_BINARY_CELLS // len(design.table.columns) // max(len(chosen), 1), 10)
+    firsts = (next(Scan([file], parser).records(), None) for file in chosen)
+    batches = [first.slice(0, count) for first in firsts if first]
+    seen = {records.file: len(records) for records in batches}
+    beyond = (r.take(np.flatnonzero(r.lines > seen.get(r.file, 0))) for r in far if r.schema)
+    batches += filter(len, beyond)
+    numbers = {file.name: at for at, file in enumerate(files)}
+    none = np.zeros(0, np.int64)
+    file = np.concatenate([none, *(np.full(len(each), numbers[each.file]) for each in batches)])
+    line = np.concatenate([none, *(each.lines for each in batches)])
+    rows = sum(scan.record_counts[each.name] for each in files) if scan else UNKNOWN
+    after, is_cut = np.full(len(line), UNKNOWN), np.zeros(len(line), np.bool_)
+    data = pa.nulls(len(line), pa.binary())
+    return Sample(engine, files, file, line, after, is_cut, data, len(line) < rows, batches)
+
+
 def take_sample(
+    engine: Engine,
     files: Sequence[File],
     delimiter: bytes | None = None,
     far: Iterable[Records] = (),
@@ -80,10 +126,10 @@ def take_sample(
     ends = {tail.file: tail for tail in (scan.tails if scan else ()) if len(tail)}
     aside = [*far, *ends.values()]
     struck = {records.file for records in far}
-    chosen = [file for at, file in enumerate(files) if at < _MAX_FILES or file.name in struck]
+    chosen = [file for at, file in enumerate(files) if at < SAMPLED_FILES or file.name in struck]
     parts, partial = [], len(chosen) < len(files)
     for number, file in enumerate(chosen):
-        reader = LineReader(file, Framing(delimiter=delimiter))
+        reader = engine.files.lines(file, Framing(delimiter=delimiter))
         is_sequence = container_of(file) == SEQUENCEFILE
         head, is_whole = _start(SequenceFile(file) if is_sequence else reader, size // len(chosen))
         pieces = [*head, *(records for records in aside if records.file == file.name)]
@@ -99,7 +145,9 @@ def take_sample(
     empty = (*[np.zeros(0, np.int64)] * 3, np.zeros(0, np.bool_), pa.array([], pa.binary()))
     *columns, texts = zip(empty, *parts, strict=True)
     file_numbers, line, lines_after, cut = map(np.concatenate, columns)
-    return Sample(chosen, file_numbers, line, lines_after, cut, pa.concat_arrays(texts), partial)
+    return Sample(
+        engine, chosen, file_numbers, line, lines_after, cut, pa.concat_arrays(texts), partial
+    )
 
 
 def _start(reader: Iterable[Records], left: int) -> tuple[list[Records], bool]:
@@ -153,9 +201,12 @@ class ProblemLines:
         self._open_left -= len(left_open)
         return np.concatenate([quoted, left_open])
 
+    def in_files(self, names: Collection[str]) -> list[Records]:
+        return [records for records in self.records if records.file in names]
+
     def add_lost(self, lost: Sequence[SkippedLine]) -> None:
         """So that a file which loses a row is in the sample, however many files come before it."""
-        for line in lost[:_MAX_FILES]:
+        for line in lost[:SAMPLED_FILES]:
             self.records.append(Records(line.file, np.array([line.line]), pa.array([line.text])))
 
     def add(self, records: Records, wanted: Mask) -> None:

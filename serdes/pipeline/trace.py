@@ -8,6 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from serdes.engines.engine import Engine
 from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.serde import SerDe, Span
 from serdes.model.cause import FIRST_FAILURE, WHOLE_ROW, Cause
@@ -18,6 +19,7 @@ from serdes.model.view import View
 from serdes.pipeline.cause_messages import CAUSE_MESSAGES
 from serdes.pipeline.display import as_text, quoted, value_text, visible
 from serdes.pipeline.explanation import Explanation, Segment, explained
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.preview import PreviewCell, shown_rows
 from serdes.pipeline.scan import Scan
 from serdes.storage.codecs import Blocks, codec_of
@@ -88,16 +90,20 @@ class Journey:
 
 
 def follow(
-    sources: Sources, design: Design, line: int, columns: Collection[str] | None = None
+    engine: Engine,
+    sources: Sources,
+    design: Design,
+    line: int,
+    columns: Collection[str] | None = None,
 ) -> Journey:
     """Follows a line or row of the first file through the table, for a query of these columns."""
     file = list_files(sources)[0]
-    part = Scan([], design.landing).part_of(file.name)
+    part = RowParser(engine, design.landing).reader_of(file.name)
     plain, serde = Design(part.table), part.serde
-    scan = Scan(file, plain)
-    selected = set(Scan([], plain, list(columns)).names if columns else scan.names)
+    scan = Scan(file, RowParser(engine, plain))
+    selected = set(RowParser(engine, plain, list(columns)).names if columns else scan.parser.names)
     one = _record(scan, line)
-    batch = scan.parse(one)
+    batch = scan.parser.parse(one)
     (shown,) = shown_rows(batch)
     values = [exact_values(cells.values, cells.type)[0] for cells in batch.rows.columns]
     data = b"" if one.schema else shown.record
@@ -115,7 +121,7 @@ def follow(
             cell if name in selected else None,
         )
         for name, type_, cell, span in itertools.zip_longest(
-            scan.names, scan.types, shown.cells, spans
+            scan.parser.names, scan.parser.types, shown.cells, spans
         )
     )
     inspectors = tuple(
@@ -125,8 +131,10 @@ def follow(
     fails = batch.worst_causes()[0] >= FIRST_FAILURE
     written, back = (None, "There is no row to write.") if fails else _back(serde, values, data)
     worst = max(range(len(fields)), key=lambda at: (fields[at].cell and shown.cells[at].cause) or 0)
-    explanation = explained(plain, one, worst)
-    viewed, lost_in_the_view = ((), "") if fails else _through_the_view(design, one, selected)
+    explanation = explained(engine, plain, one, worst)
+    viewed, lost_in_the_view = (
+        ((), "") if fails else _through_the_view(engine, design, one, selected)
+    )
     sentences = {
         "bytes": _bytes_sentence(one, offset, len(data)),
         "record": _record_sentence(part.table.stored_as, end),
@@ -158,12 +166,12 @@ def _in_the_file(span: Span, data: bytes, text: bytes, serde: SerDe) -> Span:
 
 
 def _through_the_view(
-    design: Design, one: Records, selected: Collection[str]
+    engine: Engine, design: Design, one: Records, selected: Collection[str]
 ) -> tuple[tuple[tuple[str, PreviewCell], ...], str]:
     """The view's cells for the selected columns, and what it loses of them."""
     if not design.view or design.view.sql:
         return (), ""
-    rows = list(shown_rows(Scan([], design).parse(one)))
+    rows = list(shown_rows(RowParser(engine, design).parse(one)))
     if not rows:
         return (), "The typed view leaves out this empty row."
     columns, cells = design.view.columns, rows[0].cells
@@ -173,7 +181,7 @@ def _through_the_view(
         return viewed, CAUSE_MESSAGES[Cause.FILTERED]
     for at in sorted(positions, key=lambda at: cells[at].cause, reverse=True)[:1]:
         if cells[at].cause.is_problem:
-            return viewed, f"In {columns[at].name}: {explained(design, one, at).sentence}"
+            return viewed, f"In {columns[at].name}: {explained(engine, design, one, at).sentence}"
     return viewed, ""
 
 

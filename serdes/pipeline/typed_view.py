@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from serdes.engines.engine import Engine
 from serdes.formats.serde import Rows
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.errors import PreviewError
@@ -27,7 +28,7 @@ class TypedView:
     """The view's columns at `wanted`. `sources` are the table's columns that they need."""
 
     def __init__(
-        self, view: View, table: Table, types: list[HiveType], wanted: Sequence[int]
+        self, engine: Engine, view: View, table: Table, types: list[HiveType], wanted: Sequence[int]
     ) -> None:
         if view.sql:
             raise PreviewError(
@@ -38,6 +39,7 @@ class TypedView:
             )
         places = {column.name: at for at, column in enumerate(table.columns)}
         self._columns = [view.columns[at] for at in wanted]
+        self._cast = engine.values.cast
         self._drops = view.drops_empty_rows
         self.origins = [places[column.source] for column in self._columns]
         self.sources = range(len(types)) if self._drops else sorted(set(self.origins))
@@ -69,7 +71,7 @@ class TypedView:
         """
         by_position = dict(zip(self.sources, landed.columns, strict=True))
         columns = [
-            through_steps(by_position[origin], column.steps, column.type)
+            through_steps(self._cast, by_position[origin], column.steps, column.type)
             for column, origin in zip(self._columns, self.origins, strict=True)
         ]
         causes, kept = landed.causes.copy(), np.ones(len(records), np.bool_)

@@ -108,6 +108,10 @@ _NOT_HADOOPS = (
 )
 
 
+# Gives the codec for a file's name.
+CodecChoice = Callable[[str], Codec | None]
+
+
 def codec_of(name: str) -> Codec | None:
     suffix = PurePath(name).suffix.lower()
     return next((codec for codec in CODECS if codec.suffix == suffix), None)
@@ -142,9 +146,9 @@ def _starts_well(codec: Codec, stored: BinaryIO) -> bool:
 class Blocks:
     """A file's plain bytes, block by block. A compressed file that is cut off sets `cut`."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, codecs: CodecChoice = codec_of) -> None:
         self.file = file
-        self.codec = codec_of(file.name)
+        self.codec = codecs(file.name)
         self.cut = False
         self.stored_bytes_read = 0
 

@@ -85,6 +85,6 @@ def truncation_error(file: File, stored_as: str) -> InputError:
 
 def arrow_source(file: File) -> pa.NativeFile:
     """Arrow's threads can read this without Python."""
-    if isinstance(file.content, bytes):
-        return pa.BufferReader(file.content)
+    if (content := file.in_memory) is not None:
+        return pa.BufferReader(content)
     return pa.OSFile(bytes(file.content))

@@ -19,7 +19,7 @@ from serdes.model.file_properties import (
 from serdes.model.finding import Rewrite
 from serdes.model.property import Property
 from serdes.model.table import TEXTFILE, Table
-from serdes.storage.codecs import Blocks
+from serdes.storage.codecs import Blocks, CodecChoice, codec_of
 from serdes.storage.files import File
 from serdes.storage.records import MAX_RECORD_BYTES, Records, joined, no_records
 from serdes.storage.rejoining import Numbered, as_utf8, rejoined
@@ -98,8 +98,8 @@ class LineReader:
     that were seen, be they header, rows or footer.
     """
 
-    def __init__(self, file: File, framing: Framing) -> None:
-        self.file, self.blocks = file, Blocks(file)
+    def __init__(self, file: File, framing: Framing, codecs: CodecChoice = codec_of) -> None:
+        self.file, self.blocks = file, Blocks(file, codecs)
         self.notice: str | None = None
         self.unterminated = False
         self.head = self.tail = no_records(file.name)

@@ -13,9 +13,9 @@ from serdes.model.types import Primitive, ScalarType
 from serdes.model.view import Flag, FromEpoch, NullIf, ParseTime, Replace, Step, Translate, Trim
 from serdes.values.arrays import Causes, Mask, as_string, keep, mask, matches, null_where
 from serdes.values.calendar import MAX_YEAR, SECONDS_PER_DAY, Instant, civil_date, format_timestamp
-from serdes.values.casts import cast_rule
 from serdes.values.encoding import decode, transcode
 from serdes.values.rule import Cells, Parsed, Rule, Shortcut, rejected
+from serdes.values.rules import TypeRule
 from serdes.values.time_formats import whole_moment
 from serdes.values.time_patterns import TimePattern
 from serdes.values.times import TIMESTAMP
@@ -25,7 +25,9 @@ _STRPTIME = {"yyyy": "%Y", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d", "HH": "
 _STRPTIME |= {"MMM": "%b", "mm": "%M", "ss": "%S"}
 
 
-def through_steps(source: Cells, steps: tuple[Step, ...], type_: ScalarType | None) -> Cells:
+def through_steps(
+    cast: TypeRule, source: Cells, steps: tuple[Step, ...], type_: ScalarType | None
+) -> Cells:
     """`source` holds text, or whole numbers for an epoch. A step's loss outranks a meant NULL."""
     if not steps and type_ in (None, source.type):
         return source
@@ -34,10 +36,10 @@ def through_steps(source: Cells, steps: tuple[Step, ...], type_: ScalarType | No
         text = text.cast(pa.string()).view(pa.binary())
     cells = Cells(Primitive.STRING, source.raw, text, source.causes.copy())
     for step in steps:
-        cells = _merged(cells, _apply(step, cells.values))
+        cells = _merged(cells, _apply(cast, step, cells.values))
     if type_ is None or type_ == cells.type:
         return cells
-    return _merged(cells, cast_rule(type_).read(cells.values, _NULL))
+    return _merged(cells, cast(type_).read(cells.values, _NULL))
 
 
 def _merged(before: Cells, after: Cells) -> Cells:
@@ -54,7 +56,7 @@ def _merged(before: Cells, after: Cells) -> Cells:
     )
 
 
-def _apply(step: Step, text: pa.BinaryArray) -> Cells:
+def _apply(cast: TypeRule, step: Step, text: pa.BinaryArray) -> Cells:
     causes: Causes = np.zeros(len(text), np.uint8)
     match step:
         case Trim():
@@ -73,7 +75,7 @@ def _apply(step: Step, text: pa.BinaryArray) -> Cells:
         case ParseTime(pattern):
             return _time_rule(pattern).read(text, _NULL)
         case FromEpoch(millis):
-            return _epoch_rule(millis).read(text, _NULL)
+            return _epoch_rule(cast, millis).read(text, _NULL)
         case Flag(yes, no):
             return _flag_rule(yes, no).read(text, _NULL)
     return Cells(Primitive.STRING, text, values.view(pa.binary()), causes)
@@ -154,9 +156,9 @@ def _strptime(pattern: str) -> Shortcut | None:
     return shortcut
 
 
-def _epoch_rule(millis: bool) -> Rule:
+def _epoch_rule(cast: TypeRule, millis: bool) -> Rule:
     """Seconds give text, and milliseconds a TIMESTAMP."""
-    number = cast_rule(Primitive.BIGINT)
+    number = cast(Primitive.BIGINT)
 
     def parse(text: bytes) -> Parsed:
         value, cause = number.parse(text)

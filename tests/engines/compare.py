@@ -11,8 +11,10 @@ import numpy as np
 import serdes
 from pages.state.samples import samples
 from serdes import Group
+from serdes.engines.hive.reader import HIVE
 from serdes.model.cause import FIRST_FAILURE, WHOLE_ROW
 from serdes.model.types import ArrayType, DecimalType, MapType, Primitive, StructType
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.scan import Scan
 from tests.engines.clients import FOLDER, EngineError
 from tests.engines.generated import generate
@@ -57,7 +59,7 @@ def comparable(value, type_):
 
 def summary(rows, design):
     """The number of rows, and for each column a digest of its values in any order."""
-    scan = Scan([], design)
+    scan = RowParser(HIVE, design)
     columns = zip(scan.names, scan.types, zip(*rows, strict=True), strict=False)
     digests = {
         n: digest(sorted(repr(comparable(v, t)) for v in values)) for n, t, values in columns
@@ -106,7 +108,11 @@ def kit_cases(target):
 
 def checked_counts(design, files):
     """What `serdes check` says, in the order of the audit's columns."""
-    report, rows, scan = serdes.check(files, design), previewed(design, files), Scan([], design)
+    report, rows, scan = (
+        serdes.check(files, design),
+        previewed(design, files),
+        RowParser(HIVE, design),
+    )
     has_twin = design.table.stored_as in ("TEXTFILE", "SEQUENCEFILE")
     unmatched = sum(t.count for t in report.tallies if t.cause in WHOLE_ROW and not t.column)
     counts = [report.rows, *[unmatched] * has_twin]
@@ -122,7 +128,8 @@ def fault(answer, kit, design, files):
     ours, noted = summary(previewed(design, files), design), kit.differences
     is_whole = any(each.fails or not each.column for each in noted)
     hive_aborts = any(
-        (b.worst_causes() >= FIRST_FAILURE).any() for b in Scan(files, design).batches()
+        (b.worst_causes() >= FIRST_FAILURE).any()
+        for b in Scan(files, RowParser(HIVE, design)).batches()
     )
     if "fails" in answer or answer["rows"] != ours["rows"] or hive_aborts:
         return "" if is_whole else f"No note tells of this: {answer.get('fails', 'other rows')}"

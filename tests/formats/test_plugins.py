@@ -31,7 +31,7 @@ class Impostor(Pairs):
 def registry(monkeypatch, *targets):
     points = [EntryPoint("any", target, formats.ENTRY_POINT_GROUP) for target in targets]
     monkeypatch.setattr(formats, "entry_points", lambda group: points)
-    monkeypatch.setattr(formats, "SERDES", formats.Registry())
+    monkeypatch.setitem(vars(formats.SERDES), "_serdes", formats.Registry()._serdes)
     return formats.SERDES
 
 

@@ -20,6 +20,7 @@ from serdes import (
     parse_ddl,
     to_ddl,
 )
+from serdes.engines.hive.reader import HIVE
 from serdes.formats import keyed
 from serdes.formats.binary.serde import SHOWN_ANYWAY, BinarySerDe
 from serdes.formats.json.hive_json import HCatalogJsonSerDe
@@ -35,6 +36,7 @@ from serdes.model.types import (
     children,
 )
 from serdes.pipeline.display import record_texts
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.scan import Scan
 from serdes.storage.files import is_hidden
 from serdes.values.encoding import ENCODING, codec_for
@@ -70,14 +72,14 @@ def judge(ddl, files, hive, to_write=()):
             for name, data in sorted(files.items())
             if not is_hidden(name.rpartition("/")[2])
         ]
-        scan = Scan(in_folder, design)
+        scan = Scan(in_folder, RowParser(HIVE, design))
         rows = [row for batch in scan.batches() for row in _rows(batch)]
     except SerdesError as error:
         return _judge_refusal(error, hive)
     theirs_all = hive["rows"]
     if any(notice.endswith(SHOWN_ANYWAY) for notice in scan.notices):
         return Verdict(outcome="no rows in Hive", disagreement="Hive reads it" * bool(theirs_all))
-    if hive.get("stage") == "read" and isinstance(scan.serde, BinarySerDe):
+    if hive.get("stage") == "read" and isinstance(scan.parser.serde, BinarySerDe):
         # A failure in the InputFormat ends the query, so the oracle cannot go on after it.
         rows, theirs_all = rows[: len(theirs_all) + 1], [*theirs_all, {"fails": hive["error"]}]
     elif "stage" in hive and not (scan.cut_off and hive["stage"] == "read"):
@@ -90,12 +92,13 @@ def judge(ddl, files, hive, to_write=()):
     verdict = Verdict(agreed=+Counter({Cause.FILTERED: filtered, Cause.ROW_SKIPPED: skipped}))
     for (record, row_cause, cells), theirs in zip(rows, theirs_all, strict=True):
         if design.table.stored_as == "AVRO" and isinstance(theirs, list):
-            theirs = list(map(with_sorted_maps, theirs, scan.types))
+            theirs = list(map(with_sorted_maps, theirs, scan.parser.types))
             cells = [
-                (with_sorted_maps(v, t), c) for (v, c), t in zip(cells, scan.types, strict=True)
+                (with_sorted_maps(v, t), c)
+                for (v, c), t in zip(cells, scan.parser.types, strict=True)
             ]
         counted = _judge_row(row_cause, cells, theirs)
-        if counted is None and (name := _departure(design.table, scan.serde.utf8(record))):
+        if counted is None and (name := _departure(design.table, scan.parser.serde.utf8(record))):
             verdict.departed[name] += len(cells)
         elif counted is None:
             ours = [(value, cause.name) for value, cause in cells]
@@ -109,7 +112,7 @@ def judge(ddl, files, hive, to_write=()):
             else:
                 verdict.agreed[cause] += 1
     for row, theirs in zip(to_write, hive.get("written", ()), strict=True):
-        _judge_written(scan.serde, design.table, row, theirs, verdict)
+        _judge_written(scan.parser.serde, design.table, row, theirs, verdict)
     return verdict
 
 

@@ -277,7 +277,10 @@ def _ways_to_keep_fields(trial: Trial, extra: Mask) -> Iterator[Candidate]:
     if not _delimiter(trial):
         return
     count = len(trial.table.columns)
-    widest = max(field_counts(trial.table, trial.sample.data.filter(extra)[:200]), default=count)
+    widest = max(
+        field_counts(trial.engine, trial.table, trial.sample.data.filter(extra)[:200]),
+        default=count,
+    )
     is_usual = 2 * extra.sum() > trial.shown.sum()
     if lazy_simple.TAKES_REST in trial.serde.properties and not is_usual:
         design = edits.set_properties(trial.design, {lazy_simple.TAKES_REST.key: "true"})

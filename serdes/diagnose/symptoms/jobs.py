@@ -89,7 +89,9 @@ def _of_casts(trial: Trial) -> Iterator[str]:
     for column in columns:
         # What counts is the text that the steps hand to the cast.
         steps = itertools.takewhile(lambda step: not isinstance(step, FromEpoch), column.steps)
-        texts = through_steps(landed[column.source], tuple(steps), Primitive.STRING).values
+        texts = through_steps(
+            trial.engine.values.cast, landed[column.source], tuple(steps), Primitive.STRING
+        ).values
         if not _all_match(replace(trial.cells[column.name], raw=texts), r"[+-]?\d+(\.\d*)?"):
             yield f"the view's {column.name} may be NULL where its text is more than a number"
 

@@ -23,7 +23,6 @@ from serdes.model import edits
 from serdes.model.cause import Cause
 from serdes.model.finding import Rewrite
 from serdes.pipeline.display import quoted
-from serdes.pipeline.explanation import explain
 from serdes.storage.content import content_problem, is_utf16
 from serdes.values.encoding import ENCODING
 
@@ -62,7 +61,11 @@ def not_text(trial: Trial) -> Iterator[Symptom]:
 
 def not_in_lines(trial: Trial) -> Iterator[Symptom]:
     files = trial.sample.files
-    rewrite = file_rewrite(files[0], trial.table) if files and not files[0].rewrite else None
+    rewrite = (
+        file_rewrite(trial.engine, files[0], trial.table)
+        if files and not files[0].rewrite
+        else None
+    )
     if not rewrite:
         return
     design = (
@@ -169,7 +172,7 @@ def _ways_to_read_keys(trial: Trial) -> Iterator[Candidate]:
         label = "Map the keys to their columns" + ", with OpenX, which needs a jar" * (not is_openx)
         yield Candidate(label, design, needs_choice=not is_openx)
         return
-    found, _ = keyed_fields(trial.table, trial.sample.data.filter(trial.body))
+    found, _ = keyed_fields(trial.engine, trial.table, trial.sample.data.filter(trial.body))
     if added := [column for column in found if column.name not in names]:
         yield Candidate("Add a column for each", edits.with_more_columns(trial.design, added))
 
@@ -184,8 +187,5 @@ def bad_lines(trial: Trial) -> Iterator[Symptom]:
             Cause.UNKNOWN_KEY,
             Cause.REPEATED_KEY,
         ):
-            record = trial.sample.data[int(np.argmax(lines))].as_py()
             title = _LINE_FAULTS.get(cause, cause.label.capitalize())
-            yield Symptom(
-                cause.name.lower(), title, explain(trial.design, record, 0).sentence, lines
-            )
+            yield Symptom(cause.name.lower(), title, trial.explain(lines), lines)

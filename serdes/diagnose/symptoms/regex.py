@@ -64,7 +64,7 @@ def unmatched_lines(trial: Trial) -> Iterator[Symptom]:
         continued &= False
     if (rest := lines & ~continued).any():
         first = trial.sample.data.filter(rest)[0].as_py()
-        detail = explain(trial.design.landing, first, 0).sentence
+        detail = explain(trial.engine, trial.design.landing, first, 0).sentence
         if _byte_widths(trial):
             detail += " If the widths count bytes, note that a regex counts characters."
         yield Symptom("unmatched", "Lines do not match the regex", detail, lines, _repairs(trial))

@@ -29,7 +29,6 @@ from serdes.model.types import (
 )
 from serdes.model.view import NullIf, Trim
 from serdes.pipeline.display import quoted
-from serdes.pipeline.explanation import explain
 from serdes.values.arrays import Mask, mask, matches
 from serdes.values.encoding import ENCODING, codec_for, decode, surely_utf8
 from serdes.values.words import is_null_word
@@ -162,11 +161,10 @@ def lost_values(trial: Trial) -> Iterator[Symptom]:
             lines = (causes == cause) & ~_null_words(raw, causes == cause)
             if not lines.any():
                 continue
-            record = trial.sample.data[int(np.argmax(lines))].as_py()
             yield Symptom(
                 cause.name.lower(),
                 f"Values of {name} {_EFFECTS[cause.group]}: {cause.label}",
-                explain(trial.design, record, position).sentence,
+                trial.explain(lines, position),
                 lines,
                 _ways_to_read(trial, name, lines),
                 name,
@@ -188,7 +186,10 @@ def _ways_to_read(trial: Trial, name: str, lines: Mask) -> Iterator[Candidate]:
         yield Candidate(f"Make {name} STRING", edits.retyped(trial.design, name, Primitive.STRING))
         return
     raw = trial.raw(name)
-    lost, whole = ColumnValues(raw.filter(lines), name), ColumnValues(raw, name)
+    lost, whole = (
+        ColumnValues(trial.engine, raw.filter(lines), name),
+        ColumnValues(trial.engine, raw, name),
+    )
     kept = tuple(s for s in edits.view_column(trial.design, name).steps if isinstance(s, NullIf))
     cleaning = (Trim(),) * (whole.padded_share > 0) + kept
     if type_ is Primitive.TIMESTAMP and TIMESTAMP_FORMATS in trial.serde.properties:
@@ -202,7 +203,9 @@ def _ways_to_read(trial: Trial, name: str, lines: Mask) -> Iterator[Candidate]:
     readings = _readings(type_, lost.some + whole.some, name)
     doubted = {reading.assumes for reading in whole.lossless if reading.assumes}
     answers = answers_from_data([whole]) or (
-        answers_from_data(map(ColumnValues, map(trial.raw, trial.cells))) if doubted else {}
+        answers_from_data(ColumnValues(trial.engine, trial.raw(each)) for each in trial.cells)
+        if doubted
+        else {}
     )
     for reading in readings:
         key, answer = reading.assumes or ("", "")

@@ -19,7 +19,6 @@ from serdes.model.table import Column, Table
 from serdes.model.types import CharType, Primitive, ScalarType
 from serdes.values.encoding import ENCODING
 from serdes.values.rule import Parsed, Rule
-from serdes.values.scalars import java_rule
 
 _PACKAGE = "org.apache.hadoop.hive.serde2.text"
 _READ_AS = "the HIVE-22337 proposal"
@@ -118,7 +117,7 @@ class CommonFormatLogSerDe(RegexSerDe):
         return notes
 
     def _rule(self, type_: ScalarType) -> tuple[Rule, Parsed]:
-        rule = java_rule(type_)
+        rule = self.values.regex_group(type_)
 
         def parse(text: bytes) -> Parsed:
             value, cause = rule.parse(text)

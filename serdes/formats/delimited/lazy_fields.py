@@ -27,7 +27,7 @@ from serdes.values.arrays import Causes, Indices, keep, mask, null_where, spread
 from serdes.values.nested import first_equal, lists, union_names, worst
 from serdes.values.numbers import lazy_integer
 from serdes.values.rule import Cells, Parsed, Rule
-from serdes.values.scalars import lazy_rule
+from serdes.values.rules import FieldRule
 
 Reader = Callable[[pa.BinaryArray], Cells]
 
@@ -44,6 +44,7 @@ class LazyFields:
     null_marker: bytes
     last_takes_rest: bool
     timestamp_formats: list[str]
+    rule: FieldRule
     multi_delimit: bool = False
 
     def reader(self, type_: HiveType, level: int, *, starts_record: bool = False) -> Reader:
@@ -58,7 +59,7 @@ class LazyFields:
             case UnionType():
                 read = self._union(type_, level, starts_record)
             case _:
-                read = lazy_rule(type_, self.escape, self.timestamp_formats).read
+                read = self.rule(type_, self.escape, self.timestamp_formats).read
 
         marker = pa.scalar(self.null_marker, pa.binary())
 

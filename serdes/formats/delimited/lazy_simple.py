@@ -174,6 +174,7 @@ class LazySimpleSerDe(SerDe):
             null_marker=NULL_FORMAT.value(settings).encode(errors="replace"),
             last_takes_rest=TAKES_REST.is_on(settings),
             timestamp_formats=split_formats(TIMESTAMP_FORMATS.value(settings)),
+            rule=self.values.delimited_field,
         )
 
     def _cut(self, records: pa.BinaryArray, count: int) -> tuple[Parts, Causes]:

@@ -17,7 +17,6 @@ from serdes.model.types import CharType, Primitive, ScalarType
 from serdes.values.arrays import spread
 from serdes.values.encoding import ENCODING
 from serdes.values.rule import Cells, Parsed, Rule
-from serdes.values.scalars import java_rule
 
 
 def _describe_regex(pattern: str) -> str:
@@ -83,10 +82,10 @@ class RegexSerDe(SerDe):
         """How a group is read, and what it gives when it took no part in the match."""
         match type_:
             case Primitive.BOOLEAN:
-                return java_rule(type_), (False, Cause.READ_AS_FALSE)
+                return self.values.regex_group(type_), (False, Cause.READ_AS_FALSE)
             case CharType():
-                return java_rule(type_), (None, Cause.ABSENT_CHAR_GROUP)
-        return java_rule(type_), (None, Cause.ABSENT_GROUP)
+                return self.values.regex_group(type_), (None, Cause.ABSENT_CHAR_GROUP)
+        return self.values.regex_group(type_), (None, Cause.ABSENT_GROUP)
 
     def _compile(self, settings: Mapping[str, str]) -> JavaRegex:
         if KEY not in settings:

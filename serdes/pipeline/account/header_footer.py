@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from serdes.formats import open_serde
+from serdes.engines.engine import Engine
 from serdes.formats.binary.conversions import is_text
 from serdes.formats.regex.serde import RegexSerDe
 from serdes.formats.serde import RecordError
@@ -21,7 +21,7 @@ from serdes.pipeline.account.header import Confidence, Header, find_header, may_
 from serdes.pipeline.account.line_shapes import UsualRows, filled, is_typed, typed_kind
 from serdes.pipeline.fields import Row, as_strings, field_counts, fields, rows_of
 from serdes.storage.files import File
-from serdes.storage.lines import Framing, LineReader
+from serdes.storage.lines import Framing
 from serdes.storage.records import Records
 from serdes.values.arrays import matches
 from serdes.values.encoding import decode
@@ -78,13 +78,15 @@ class HeaderFooterFinder:
 
     def __init__(
         self,
+        engine: Engine,
         design: Design,
         *,
         framing: Framing | None = None,
         known: Collection[str] | None = None,
     ) -> None:
+        self.engine = engine
         table = self._table = design.table
-        self.framing, self._serde = framing or Framing.of(table), open_serde(table)
+        self.framing, self._serde = framing or engine.files.framing(table), engine.open_serde(table)
         self._is_regex = isinstance(self._serde, RegexSerDe)
         self._has_fields = not self._serde.by_name and self._reads_text()
         # Without a table, it matters too which lines are in doubt.
@@ -107,7 +109,7 @@ class HeaderFooterFinder:
 
     def _reads_text(self) -> bool:
         try:
-            open_serde(as_strings(self._table, len(self._table.columns)))
+            self.engine.open_serde(as_strings(self._table, len(self._table.columns)))
         except DesignError:
             return False
         return True
@@ -224,10 +226,12 @@ class HeaderFooterFinder:
             # A header may name more columns than the table has.
             probed = lines[max(self.framing.header - 1, 0) :][:1]
             width = min(
-                max(width, *field_counts(self._table, probed), 1), 2 * width + 20, MAX_COLUMNS
+                max(width, *field_counts(self.engine, self._table, probed), 1),
+                2 * width + 20,
+                MAX_COLUMNS,
             )
         try:
-            rows = rows_of(self._table, lines, width)
+            rows = rows_of(self.engine, self._table, lines, width)
         except InputError:
             # Reading the rows meets the same error, and names its line.
             rows = [[] for _ in range(len(lines))]
@@ -245,10 +249,12 @@ class HeaderFooterFinder:
 
     def _columns(self, file: File, lines: range, width: int) -> Iterator[list[pa.BinaryArray]]:
         """The fields of these lines, which are read once more."""
-        for records in LineReader(file, Framing(lines.start - 1, 0, self.framing.delimiter)):
+        for records in self.engine.files.lines(
+            file, Framing(lines.start - 1, 0, self.framing.delimiter)
+        ):
             wanted = (records.lines < lines.stop) & ~matches(records.data, EMPTY_LINE)
             width = len(self._table.columns) if self._is_regex else width
-            yield fields(self._table, records.data.filter(wanted), width)
+            yield fields(self.engine, self._table, records.data.filter(wanted), width)
 
     def _kinds_of_records(self, lines: pa.BinaryArray, remark: LineKind) -> list[LineKind]:
         """Where records name their values, a line is a row if the SerDe finds a value in it."""

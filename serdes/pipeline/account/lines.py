@@ -17,7 +17,7 @@ from serdes.pipeline.account.header_footer import (
 )
 from serdes.pipeline.display import quoted
 from serdes.storage.files import File
-from serdes.storage.lines import Framing, LineReader
+from serdes.storage.lines import LineReader
 from serdes.storage.records import Records, joined
 
 # Of each kind.
@@ -69,7 +69,7 @@ class Account:
 
 
 def accounted(
-    reader: LineReader, margins: HeaderFooterFinder, misplaced: Misplaced, account: Account
+    reader: LineReader, finder: HeaderFooterFinder, misplaced: Misplaced, account: Account
 ) -> Iterator[Records]:
     """The file's records, each batch with its context. The lines around them go to the account.
 
@@ -82,7 +82,7 @@ def accounted(
     def judge_top() -> FileStart:
         nonlocal context
         lines = joined([reader.head, *(records.slice(0, TOP_LINES) for records in held)])
-        found = margins.top(lines)
+        found = finder.top(lines)
         context = FileContext(found.settled_names, found.not_rows, misplaced(found))
         account.add(lines, found.skipped)
         # No file has so many titles, so the lines that were not even kept are rows.
@@ -104,18 +104,18 @@ def accounted(
             yield release()
         raise
     top = top or judge_top()
-    end = margins.end(reader.file, reader.tail, top)
+    end = finder.end(reader.file, reader.tail, top)
     context = replace(context, not_rows={**top.not_rows, **end.not_rows})
     while held:
         yield release()
     account.add(reader.tail, end.skipped)
 
 
-def read_file_start(file: File, framing: Framing, margins: HeaderFooterFinder) -> FileStart:
+def read_file_start(file: File, finder: HeaderFooterFinder) -> FileStart:
     """Reads only the start of the file."""
-    reader = LineReader(file, replace(framing, footer=0))
+    reader = finder.engine.files.lines(file, replace(finder.framing, footer=0))
     first = next(iter(reader), reader.head.slice(0, 0))
-    return margins.top(joined([reader.head, first.slice(0, TOP_LINES)]))
+    return finder.top(joined([reader.head, first.slice(0, TOP_LINES)]))
 
 
 def _could_hold_a_footer(batches: list[Records]) -> bool:

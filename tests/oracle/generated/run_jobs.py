@@ -15,9 +15,11 @@ import serdes
 from serdes import Design, File, SerdesError
 from serdes.diagnose.symptoms.jobs import read_otherwise_by_jobs
 from serdes.diagnose.trial import Trial
+from serdes.engines.hive.reader import HIVE
 from serdes.model.cause import FIRST_OF, Group
 from serdes.model.edits import set_properties
 from serdes.model.file_properties import FOOTER, HEADER
+from serdes.pipeline.parser import RowParser
 from serdes.pipeline.sample import take_sample
 from serdes.pipeline.scan import Scan
 from serdes.values.output import exact_values
@@ -54,7 +56,7 @@ def _without_failing_lines(generated):
     files = {}
     for name, lines in generated.files.items():
         with contextlib.suppress(SerdesError):
-            batches = Scan([File("f", b"".join(lines))], whole).batches()
+            batches = Scan([File("f", b"".join(lines))], RowParser(HIVE, whole)).batches()
             kept = (b.records.data.filter(b.worst_causes() < _UNUSABLE) for b in batches)
             lines = [line + b"\n" for some in kept for line in some.to_pylist()]
         files[name] = lines
@@ -64,7 +66,7 @@ def _without_failing_lines(generated):
 def previewed(design, files):
     """None if a row aborts the query, or cannot be foretold."""
     rows = []
-    for batch in Scan(files, design).batches():
+    for batch in Scan(files, RowParser(HIVE, design)).batches():
         if (batch.worst_causes() >= _UNUSABLE).any():
             return None
         columns = (as_text(exact_values(c.values, c.type)) for c in batch.rows.columns)
@@ -75,7 +77,7 @@ def previewed(design, files):
 
 def difference(ours, theirs, design):
     """Some values that only one side has. Rows and the entries of maps may be in any order."""
-    types = Scan([], design).types
+    types = RowParser(HIVE, design).types
     ours, theirs = (
         [list(map(with_sorted_maps, r, types)) for r in each] for each in (ours, theirs)
     )
@@ -123,7 +125,7 @@ def judge_vectorized(hive, design, files):
     except HiveError as error:
         fault = str(error)
     if design.table.stored_as == "TEXTFILE" and any(
-        read_otherwise_by_jobs(Trial(take_sample(files), design))
+        read_otherwise_by_jobs(Trial(take_sample(HIVE, files), design))
     ):
         return FOUND if fault else NEEDLESS, ""
     return MISSED if fault else ALIKE, fault
@@ -162,7 +164,7 @@ def _judged(hive, design, files, seed):
         yield FAILED, str(error)
         return
     # Hive's CREATE TABLE AS fails at a comma in a name.
-    if converted[0] == WRITTEN and not any("," in name for name in Scan([], design).names):
+    if converted[0] == WRITTEN and not any("," in name for name in RowParser(HIVE, design).names):
         yield judge_vectorized(hive, design, files)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from serdes.cli import convert
-from serdes.pipeline import scan
+from serdes.pipeline.parser import RowParser
 
 ROWS = "".join(f"{at},abc\n" for at in range(200_000))
 
@@ -46,7 +46,7 @@ def test_a_full_disk_is_told_in_one_line(run):
 @pytest.mark.parametrize("moment", ["between readings", "during the last reading"])
 def test_an_input_that_changes_during_convert_is_an_error(run, monkeypatch, moment, size):
     run.save(f_csv=ROWS)
-    choose_target, parse = convert._target, scan.Scan.parse
+    choose_target, parse = convert._target, RowParser.parse
 
     def parse_and_change(self, records):
         if len(records):
@@ -57,7 +57,7 @@ def test_an_input_that_changes_during_convert_is_an_error(run, monkeypatch, mome
         if moment == "between readings":
             os.truncate("f.csv", size)
         else:
-            monkeypatch.setattr(scan.Scan, "parse", parse_and_change)
+            monkeypatch.setattr(RowParser, "parse", parse_and_change)
         return choose_target(*arguments)
 
     monkeypatch.setattr(convert, "_target", after_the_check)

@@ -1,0 +1,41 @@
+"""What the pipeline needs to know about a query engine."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from serdes.ddl.target import Target
+from serdes.formats import open_serde
+from serdes.formats.serde import SerDe
+from serdes.model.table import Table
+from serdes.storage.file_rules import FileRules
+from serdes.values.rules import ValueRules
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    """An engine is derived from the nearest one with `dataclasses.replace`.
+
+    `name` is for the command line, and `label` for messages. `serdes` goes by Java class name.
+    """
+
+    name: str
+    label: str
+    serdes: Mapping[str, type[SerDe]]
+    values: ValueRules
+    files: FileRules
+    sql: type[Target]
+
+    def open_serde(self, table: Table) -> SerDe:
+        """Raises DesignError if this engine cannot read the table."""
+        return open_serde(table, self._serde_class)
+
+    def _serde_class(self, class_name: str) -> type[SerDe] | None:
+        serde = self.serdes.get(class_name)
+        return serde and _with_values(serde, self.values)
+
+
+@functools.cache
+def _with_values(serde: type[SerDe], values: ValueRules) -> type[SerDe]:
+    """A SerDe is built from its table alone, so the value rules come with its class."""
+    return serde if serde.values is values else type(serde.__name__, (serde,), {"values": values})

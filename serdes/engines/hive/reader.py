@@ -1,0 +1,42 @@
+"""How Hive 4.1 reads a table, in a simple query that it runs as a fetch task."""
+
+from collections.abc import Iterator
+
+from serdes.engines.engine import Engine
+from serdes.engines.hive.sql import HiveTarget
+from serdes.formats import SERDES
+from serdes.storage.codecs import codec_of
+from serdes.storage.content import text_problem
+from serdes.storage.file_rules import FileRules
+from serdes.storage.files import File, is_hidden
+from serdes.storage.lines import Framing
+from serdes.values.rules import HIVE_VALUES
+
+# Hadoop splits a file that is a tenth over its block size, and the smallest usual one is 32 MB.
+_SPLIT_BYTES = 1.1 * (32 << 20)
+
+
+def _warnings(file: File, framing: Framing) -> Iterator[str]:
+    if problem := text_problem(file):
+        yield problem
+    codec = codec_of(file.name)
+    if codec and codec.needs:
+        yield f"To read a {codec.suffix} file, the cluster needs {codec.needs}."
+    splits = file.size > _SPLIT_BYTES and (not codec or codec.splits)
+    if splits and (framing.header or framing.footer):
+        yield (
+            f"{file.name} is large enough to be read in several splits. In a simple query that "
+            "runs as a fetch task, Hive 4.1 skips the header and footer lines in every split, so "
+            "it loses rows that are shown here. Set hive.fetch.task.conversion=none, or compress "
+            "the file with gzip."
+        )
+
+
+HIVE = Engine(
+    name="hive",
+    label="Hive",
+    serdes=SERDES,
+    values=HIVE_VALUES,
+    files=FileRules(Framing.of, codec_of, is_hidden, _warnings),
+    sql=HiveTarget,
+)

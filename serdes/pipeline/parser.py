@@ -1,0 +1,113 @@
+"""Turns records into rows: through the SerDe, the typed view and the partition columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from serdes.engines.engine import Engine
+from serdes.formats import with_own_columns
+from serdes.formats.serde import RecordError, Rows
+from serdes.model.cause import FIRST_FAILURE, Cause
+from serdes.model.errors import InputError
+from serdes.model.partitions import Partitions
+from serdes.model.table import Design, Storage
+from serdes.pipeline.account.misreads import dropped_objects, with_codes_marked, with_context_marked
+from serdes.pipeline.columns import Selection
+from serdes.pipeline.partition_reader import PartitionReader
+from serdes.pipeline.typed_view import TypedView
+from serdes.storage.records import Records, no_records
+from serdes.values.arrays import Causes, Mask
+from serdes.values.rule import Cells
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`kept` tells which of the records that were parsed are here: a view drops the `empty` ones.
+
+    `dropped_objects` counts the JSON objects that follow another on their line.
+    """
+
+    records: Records
+    rows: Rows
+    kept: Mask
+    empty: Records
+    dropped_objects: int
+
+    def returned(self) -> Mask:
+        """The rows that a query gives, which leaves out those on which Hive aborts."""
+        in_view: Mask = self.rows.causes != Cause.FILTERED
+        return in_view & (self.worst_causes() < FIRST_FAILURE)
+
+    def worst_causes(self) -> Causes:
+        """For each row, the worst of its own cause and its cells'."""
+        worst = self.rows.causes.copy()
+        for cells in self.rows.columns:
+            np.maximum(worst, cells.causes, out=worst)
+        return worst
+
+
+class RowParser:
+    """Opens no file. Raises DesignError if the engine cannot read the design.
+
+    `names` and `types` are those of the returned columns. `parsed_columns` has the positions in
+    the table of the columns that the SerDe must read for them.
+    """
+
+    def __init__(
+        self, engine: Engine, design: Design, columns: Sequence[str] | None = None
+    ) -> None:
+        self.engine, self.table = engine, with_own_columns(design.table)
+        own = PartitionReader(engine, self.table, view=design.view)
+        self._readers: dict[Storage | None, PartitionReader] = {None: own}
+        self.serde, self.partitions = own.serde, Partitions(self.table)
+        self.selection = selection = Selection(self.table, design.view, columns)
+        self.view = design.view and TypedView(
+            engine, design.view, self.table, self.serde.types, selection.in_files
+        )
+        self.parsed_columns = self.view.sources if self.view else selection.in_files
+        types = (
+            self.view.types if self.view else [self.serde.types[at] for at in selection.in_files]
+        )
+        self.names = selection.names
+        self.types = selection.in_order(types, [c.type for c in self.table.partition_columns])
+
+    def reader_of(self, file_name: str) -> PartitionReader:
+        partition = self.partitions.of(file_name)
+        storage = partition.storage if partition else None
+        if storage not in self._readers:
+            self._readers[storage] = PartitionReader(
+                self.engine, self.table, storage, self.serde.types
+            )
+        return self._readers[storage]
+
+    def parse(self, records: Records) -> Batch:
+        reader, folders = self.reader_of(records.file), self._partition_values(records)
+        try:
+            rows = reader.read(records, self.parsed_columns)
+            rows = reader.without_partition_values(records, rows, folders)
+        except RecordError as error:
+            raise InputError(f"{records.place(error.index)}: {error}") from None
+        objects = dropped_objects(records, rows.causes)
+        rows.causes[objects > 0] = Cause.OBJECTS_DROPPED
+        kept = np.ones(len(records), np.bool_)
+        if self.view:
+            rows, kept = self.view.apply(records, rows)
+        origins = self.view.origins if self.view else self.parsed_columns
+        rows = with_context_marked(records, rows, origins, has_all_columns=self.selection.is_all)
+        coded = list(map(with_codes_marked, self.selection.names_in_files, rows.columns))
+        rows = replace(rows, columns=self.selection.in_order(coded, folders))
+        empty = no_records(records.file)
+        if not kept.all():
+            records, empty = (records.take(np.flatnonzero(each)) for each in (kept, ~kept))
+            columns = [cells.filter(kept) for cells in rows.columns]
+            rows = replace(rows, columns=columns, causes=rows.causes[kept])
+        return Batch(records, rows, kept, empty, int(objects.sum()))
+
+    def _partition_values(self, records: Records) -> list[Cells]:
+        partition, same = self.partitions.of(records.file), np.zeros(len(records), np.int64)
+        read = self.engine.values.partition_value
+        return [
+            read(partition.values[at] if partition else None, column.type).take(same)
+            for at, column in enumerate(self.table.partition_columns)
+        ]

@@ -1,0 +1,25 @@
+"""The rules by which one engine chooses a table's files, and cuts them into records."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from serdes.model.table import Table
+from serdes.storage.codecs import Codec
+from serdes.storage.files import File
+from serdes.storage.lines import Framing, LineReader
+
+
+@dataclass(frozen=True)
+class FileRules:
+    """`framing` reads the header, footer and record delimiter from a table's properties.
+
+    `is_hidden` takes a file's name. `warnings` are about a text file that is read with a framing.
+    """
+
+    framing: Callable[[Table], Framing]
+    codec_of: Callable[[str], Codec | None]
+    is_hidden: Callable[[str], bool]
+    warnings: Callable[[File, Framing], Iterable[str]]
+
+    def lines(self, file: File, framing: Framing) -> LineReader:
+        return LineReader(file, framing, self.codec_of)

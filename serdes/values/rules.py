@@ -1,0 +1,27 @@
+"""The rules by which one engine turns text into typed values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from serdes.model.types import HiveType, ScalarType
+from serdes.values.casts import cast_rule
+from serdes.values.partitions import partition_cell
+from serdes.values.rule import Cells, Rule
+from serdes.values.scalars import java_rule, lazy_rule
+
+# From a type, the table's escape character and its timestamp.formats.
+FieldRule = Callable[[ScalarType, bytes | None, list[str]], Rule]
+TypeRule = Callable[[ScalarType], Rule]
+
+
+@dataclass(frozen=True)
+class ValueRules:
+    """An engine reads the same text differently in each of these four places."""
+
+    delimited_field: FieldRule
+    regex_group: TypeRule
+    cast: TypeRule
+    partition_value: Callable[[str | None, HiveType], Cells]
+
+
+HIVE_VALUES = ValueRules(lazy_rule, java_rule, cast_rule, partition_cell)
