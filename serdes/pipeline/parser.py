@@ -62,8 +62,10 @@ class RowParser:
         self._readers: dict[Storage | None, PartitionReader] = {None: own}
         self.serde, self.partitions = own.serde, Partitions(self.table)
         self.selection = selection = Selection(self.table, design.view, columns)
-        self.view = design.view and TypedView(
-            engine, design.view, self.table, self.serde.types, selection.in_files
+        self.view = (
+            TypedView(engine, design.view, self.table, self.serde.types, selection.in_files)
+            if design.view
+            else None
         )
         self.parsed_columns = self.view.sources if self.view else selection.in_files
         types = (

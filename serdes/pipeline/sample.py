@@ -63,8 +63,7 @@ class Sample:
 
     def batches(self, body: Mask) -> Sequence[Records]:
         """The records for a SerDe. `body` leaves out the header and footer lines."""
-        numbers = np.flatnonzero(body).astype(np.int64)
-        return self.binary or [Records("", numbers, self.data.filter(body))]
+        return self.binary or [Records("", np.flatnonzero(body), self.data.filter(body))]
 
     def record(self, at: int) -> Records:
         for records in self.binary:
@@ -72,7 +71,7 @@ class Sample:
                 return records.slice(at, at + 1)
             at -= len(records)
         name = self.files[self.file[at]].name
-        return Records(name, self.line[at : at + 1], self.data[at : at + 1])
+        return Records(name, self.line[at : at + 1].astype(np.int64), self.data[at : at + 1])
 
     def of_file(self, file: int) -> Records:
         own = self.file == file

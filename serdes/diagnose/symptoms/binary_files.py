@@ -59,10 +59,10 @@ def refused_files(trial: Trial) -> Iterator[Symptom]:
 
 
 def misread_values(trial: Trial) -> Iterator[Symptom]:
-    every = [(None, trial.row_causes), *trial.causes.items()]
+    every = dict([(None, trial.row_causes), *trial.causes.items()])
     problems = dict.fromkeys(
         (None if cause in _TITLES else column, cause)
-        for column, causes in every
+        for column, causes in every.items()
         for cause in map(Cause, np.unique(causes[causes >= FIRST_PROBLEM]))
     )
     # Detection runs only if a fix is tried, and then once.
