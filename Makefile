@@ -11,7 +11,7 @@ run: .venv/app.stamp  ## Open the app.
 	$(BIN)/serdes ui
 
 test: .venv/test.stamp  ## The everyday tests: no Java, no browser.
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/ci.stamp
 	$(BIN)/ruff check .
@@ -47,7 +47,7 @@ agreement-jobs: $(HIVE)  ## Hive's own jobs convert and audit generated tables.
 	$(BIN)/python -m tests.oracle.generated.run_jobs $(ARGS)
 
 accounting: .venv/test.stamp  ## Convert and check 5,000 ordinary tables whose right rows are known.
-	$(BIN)/python -m tests.account.run $(or $(ARGS),5000)
+	$(BIN)/python -m tests.pipeline.account.run $(or $(ARGS),5000)
 
 engines: .venv/test.stamp $(TRINO)/target/classpath.txt .engines/spark  ## Record Trino's and Spark's answers.
 	$(BIN)/python -m tests.engines.record $(ARGS)

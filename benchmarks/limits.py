@@ -14,7 +14,7 @@ _REGEX = _TABLE + " ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe' 
 _REGEX += "WITH SERDEPROPERTIES ('input.regex' = '{}')"
 # As the app takes an upload.
 _UPLOAD = (
-    "import sys, serdes, pathlib; from pages.parts.spool import spooled; "
+    "import sys, serdes, pathlib; from pages.runtime.spool import spooled; "
     "print(serdes.content_problem(spooled('f.gz', pathlib.Path(sys.argv[1]).read_bytes()))); "
     "sys.exit(2)"
 )

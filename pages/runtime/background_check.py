@@ -7,7 +7,6 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 
 import serdes
-from pages.runtime import jobs
 from pages.runtime.isolation import LONG_SECONDS, isolated
 from serdes import Design, File, Report, SerdesError
 
@@ -71,7 +70,7 @@ class BackgroundCheck:
         has_turn = turns.acquire(blocking=False)
         if self.is_small and not has_turn:
             # In a busy room, only the findings have to wait.
-            self._publish(isolated(jobs.count, self.files, self.design))
+            self._publish(isolated(serdes.count, self.files, self.design))
         while not (has_turn or turns.acquire(timeout=0.2)):
             self._publish(self.report)
         try:

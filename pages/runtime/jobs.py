@@ -2,27 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import serdes
-from serdes import Design, File, Report, SerdesError, Written
+from serdes import Design, File, SerdesError, Written
 
 Files = tuple[File, ...]
-
-
-class _CountedError(Exception):
-    """Stops a check before its findings."""
-
-
-def count(files: Files, design: Design) -> Report:
-    def stop(report: Report) -> None:
-        if report.is_complete:
-            raise _CountedError(report)
-
-    try:
-        return serdes.check(files, design, on_progress=stop)
-    except _CountedError as counted:
-        return cast(Report, counted.args[0])
 
 
 def problems(files: Sequence[File]) -> list[str | None]:

@@ -177,7 +177,7 @@ class Draft:
         try:
             design = self._design(tuple(columns))
             if self.serde in SERDES:
-                serdes.preview([], design.landing if self.view and self.view.sql else design)
+                serdes.validate(design.landing if self.view and self.view.sql else design)
         except serdes.DesignError as error:
             return None, errors | {error.subject or "columns": str(error)}
         return design, errors

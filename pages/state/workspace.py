@@ -21,8 +21,6 @@ from pages.state.samples import BundledSample
 from pages.state.state import Origin, State
 from serdes import PRESETS, Design, File, Fix, Property, SerdesError
 
-__all__ = ["State", "Workspace"]
-
 _OTHER_FILES: dict[str, Any] = {"detection": None, "answers": {}, "answered": {}}
 _OTHER_FILES |= {"sample": None, "is_rewritten": False}
 _BLANK = serdes.parse_ddl(

@@ -74,7 +74,8 @@ def explained(engine: Engine, design: Design, one: Records, column: int) -> Expl
         cause = Cause.OTHER_COLUMN
         sentence = visible(
             f'The header of {one.file} has "{title}" in this place, and not '
-            f"{parser.names[column]}. {engine.label} takes fields by position, and never reads the header."
+            f"{parser.names[column]}. {engine.label} takes fields by position, and never reads "
+            "the header."
         )
     if rows.causes[0] == Cause.NOT_A_ROW:
         remark = ROW_MESSAGES[Cause.NOT_A_ROW]

@@ -58,21 +58,22 @@ def test_meant_nulls_are_grey_and_lost_ones_red():
     box(page, "NULL format").input("").run()
     box(page, "Type of column 3").input("DECIMAL(12,2)").run()
     grid = page.dataframe[0].proto.arrow_data
-    assert pa.ipc.open_stream(grid.data).read_pandas().iloc[1].tolist()[:4] == [
+    assert pa.ipc.open_stream(grid.data).read_pandas().iloc[2].tolist()[:4] == [
         "3",
         "2",
         "NULL",
         'NULL ← "abc"',
     ]
     rules = grid.styler.styles.split("}")
-    for cell, group in (("row1_col2", Group.MEANT), ("row1_col3", Group.LOST)):
+    for cell, group in (("row2_col2", Group.MEANT), ("row2_col3", Group.LOST)):
         assert GROUP_STYLES[group] in next(rule for rule in rules if cell in rule)
 
 
 def test_a_long_clean_value_gives_way_in_the_grid_before_a_lost_one():
     grid = opened().dataframe[0]
     columns = json.loads(grid.proto.columns)
-    lost, clean = (max(grid.value[name], key=len) for name in ("1", "3"))
+    rows = grid.value[grid.value["line"].str.isdigit()]
+    lost, clean = (max(rows[name], key=len) for name in ("1", "3"))
     assert lost.startswith("NULL ←")
     assert len(lost) < len(clean)
     assert columns["1"]["width"] > columns["3"]["width"]

@@ -194,7 +194,7 @@ def test_a_setting_keeps_the_types_that_were_found_far_into_the_file():
 
 
 def test_undo_lets_go_of_earlier_files_beyond_its_limit(monkeypatch):
-    monkeypatch.setattr("pages.parts.history._UNDO_BYTES", 9)
+    monkeypatch.setattr("pages.state.history._UNDO_BYTES", 9)
     workspace = Workspace()
     for number in range(5):
         workspace.paste_lines(f"{number},a")

@@ -14,8 +14,8 @@ import serdes
 from pages.runtime import jobs
 from pages.runtime.background_check import BackgroundCheck
 from pages.runtime.isolation import LONG_SECONDS, isolated
-from pages.state.workspace import State
-from pages.widgets import markup, session
+from pages.state.state import State
+from pages.widgets import browser, markup, session
 from pages.widgets.deferred import Deferred
 from pages.widgets.files import convert
 from pages.widgets.playground import cell_detail, trace
@@ -32,7 +32,7 @@ _ROW_HEIGHT = 28
 _ROWS_IN_VIEW = 11
 _PIXELS_PER_CHARACTER = 6.7
 _WIDE = 300
-_LIMITS = (440, _WIDE, 220, 180, 150, 125)
+_LIMITS = (440, _WIDE, 220, 180, 150, 125, 110)
 # Its width in a window of 1,280 pixels.
 _NARROW_GRID = 890
 
@@ -120,16 +120,13 @@ def _tools(state: State, unit: str, *, has_problems: bool) -> None:
         help="Write these rows in another format.",
     ):
         convert.dialog(state)
-    st.download_button(
+    browser.download_button(
         f"{unit.title()}s with problems",
         lambda: isolated(jobs.problem_lines, state.files, state.design, seconds=LONG_SECONDS),
-        file_name="problem-lines.txt",
-        mime="text/plain",
-        icon=":material/download:",
+        "problem-lines.txt",
         type="tertiary",
         help=f"Download every {unit} with a problem, as the file has it.",
         disabled=not has_problems,
-        on_click="ignore",
     )
 
 

@@ -29,7 +29,7 @@ _ODD = re.compile(r"[^\w.]", re.ASCII)
 
 
 class AthenaTarget(TrinoSql):
-    label = "AthenaTarget"
+    label = "Athena"
     evidence = "Checked against Athena's user guide, and not run."
     alters = ("ADD COLUMNS", "REPLACE COLUMNS", "SET TBL", "SET LOCATION")
     quotes_partition_numbers = False

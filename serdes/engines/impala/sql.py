@@ -33,7 +33,7 @@ _READS_TOO = tuple(USUAL_SERDES[name] for name in ("ORC", "PARQUET", "AVRO"))
 
 
 class ImpalaTarget(Target):
-    label = "ImpalaTarget"
+    label = "Impala"
     evidence = "Checked against Impala's manual, and not run."
     alters = (
         "ADD COLUMNS",

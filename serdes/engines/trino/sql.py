@@ -60,7 +60,7 @@ _CODECS = {"ZLIB": "GZIP", "UNCOMPRESSED": "NONE"}
 
 
 class TrinoTarget(TrinoSql):
-    label = "TrinoTarget"
+    label = "Trino"
     evidence = "This export is tested on Trino 483."
     timestamp = "TIMESTAMP(9)"
 

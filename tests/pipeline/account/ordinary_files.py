@@ -129,12 +129,13 @@ def build(seed):
     has_title, has_total = rng.random() < 0.3, rng.random() < 0.3
     has_units = has_header and rng.random() < 0.2 and any(c.is_amount for c in columns)
     line_end, quoting = rng.choice(["\n", "\r\n"]), rng.choice([0, 0, 0, csv.QUOTE_ALL])
+    units = [rng.choice(UNITS) if column.is_amount else "" for column in columns]
     files, right = {}, []
     for number in range(rng.choice([1, 1, 1, 2, 3])):
         rows = _rows(rng, columns, rng.choice([3, 4, 6, 12, 50, 150]), len(right), traits)
         right += rows
         total = _total(rng, columns, rows) if has_total else None
-        lines = [*[[rng.choice(UNITS) if c.is_amount else "" for c in columns]] * has_units, *rows]
+        lines = [units, *rows] if has_units else [*rows]
         lines += [total] if total else []
         names = titles
         if number and has_header:

@@ -1,4 +1,4 @@
-"""Runs `convert` and `check` on ordinary files. `python -m tests.account.run COUNT [FIRST]`."""
+"""Runs `convert` and `check` on ordinary files. Its arguments are COUNT and the first seed."""
 
 import contextlib
 import io
