@@ -38,7 +38,7 @@ from serdes.storage.files import File
 
 _WIDENING = (*INTEGER_BITS, Primitive.FLOAT, Primitive.DOUBLE)
 _FIELD_NAME = re.compile(r"[\w.$]+")
-_LACKS_TOLD = 3
+_MAX_SEPARATE_NOTES = 3
 _Type = TypeVar("_Type", bound=FileType)
 
 
@@ -66,16 +66,24 @@ def propose_binary(files: Sequence[File], blank: Table, *, keeps_serde: bool) ->
     assert issubclass(serde, BinarySerDe)
     roots = list({str(r): r for r in (serde.file_type(f).schema.root for f in files)}.values())
     root = reduce(_merged, sorted(roots, key=lambda each: -len(each.parts)))
-    reasons = [f"It is {NAMES[blank.stored_as]}, which carries its names and types."]
+    reasons = [
+        f"The format is {NAMES[blank.stored_as]}, which stores its own column names and types."
+    ]
     if len(roots) > 1:
-        reasons.append(f"The files have {len(roots)} schemas. The table has the columns of all.")
+        reasons.append(
+            f"The files have {len(roots)} different schemas. The table has the columns of all of "
+            "them."
+        )
     table = replace(blank, columns=columns_of(root))
     if not keeps_serde and (setting := _setting_for(table, root)):
         table = with_properties(table, setting[0])
         reasons.append(setting[1])
-    lacks = list(_lacks(root, ""))
+    unsupported = list(_unsupported_types(root, ""))
     # The rest share one message, so that they do not push the rows off the page.
-    texts = [*lacks[: _LACKS_TOLD - 1], " ".join(lacks[_LACKS_TOLD - 1 : 50])]
+    texts = [
+        *unsupported[: _MAX_SEPARATE_NOTES - 1],
+        " ".join(unsupported[_MAX_SEPARATE_NOTES - 1 : 50]),
+    ]
     questions = tuple(Question("types", text) for text in texts if text)
     return Proposal(Design(with_own_columns(table)), tuple(reasons), questions)
 
@@ -112,7 +120,10 @@ def _setting_for(table: Table, root: FileType) -> tuple[dict[str, str], str] | N
     """What the columns alone cannot say, and why it is needed."""
     if isinstance(root, AvroType) and not _columns_suffice(table, root):
         literal = json.dumps(schema_json(root, set()), ensure_ascii=False)
-        why = "Avro matches names in exact case, and enums and defaults only by a schema."
+        why = (
+            "Without an Avro schema, names that have capital letters, enums and default values "
+            "would not be read correctly."
+        )
         return {LITERAL.key: literal}, f"{why} So the table has {LITERAL.key}."
     pairs = zip(table.columns, root.parts, strict=True)
     renames_columns = any(column.name != part.name.lower() for column, part in pairs)
@@ -121,9 +132,13 @@ def _setting_for(table: Table, root: FileType) -> tuple[dict[str, str], str] | N
     )
     renames_fields = not all(_FIELD_NAME.fullmatch(field.name) for field in fields)
     if table.stored_as == "PARQUET" and (renames_columns or renames_fields):
-        return {BY_POSITION.key: "true"}, "Hive cannot use a name, so columns go by position."
+        return {
+            BY_POSITION.key: "true"
+        }, "The file has a name that Hive does not allow, so columns are matched by position."
     if table.stored_as == "ORC" and renames_fields:
-        why = "Hive cannot use a field's name, so fields go by position."
+        why = (
+            "The file has a field name that Hive does not allow, so fields are matched by position."
+        )
         return {POSITIONAL_LEVELS.key: str(MAX_DEPTH)}, why
     return None
 
@@ -209,9 +224,9 @@ def _as_decimal(type_: ScalarType) -> DecimalType | None:
     return type_ if isinstance(type_, DecimalType) else None
 
 
-def _lacks(stored: FileType, path: str) -> Iterator[str]:
+def _unsupported_types(stored: FileType, path: str) -> Iterator[str]:
     if stored.lack:
         yield f"{path} is {stored.lack}. Hive has no such type; the nearest is {stored.scalar}."
     for part in stored.parts:
         name = part.name if stored.kind == STRUCT else ""
-        yield from _lacks(part, ".".join(filter(None, (path, name))))
+        yield from _unsupported_types(part, ".".join(filter(None, (path, name))))

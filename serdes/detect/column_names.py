@@ -18,7 +18,11 @@ def columns_named(titles: Sequence[str]) -> tuple[Column, ...]:
     """STRING columns with valid, distinct names. A title that had to change is the comment."""
     names = distinct_names(identifier(title) or f"col{at + 1}" for at, title in enumerate(titles))
     return tuple(
-        Column(name, Primitive.STRING, title[: MAX_COLUMN_COMMENT // 2] * (name != title.lower()))
+        Column(
+            name,
+            Primitive.STRING,
+            "" if name == title.lower() else title[: MAX_COLUMN_COMMENT // 2],
+        )
         for name, title in zip(names, titles, strict=True)
     )
 

@@ -142,16 +142,16 @@ def propose_columns(cut: SampleColumns, answers: Answers, *, with_view: bool = T
     columns = tuple(replace(c, type=t) for c, t in zip(cut.columns, types, strict=True))
     design = Design(replace(cut.table, columns=columns))
     questions = tuple(_questions(cut, fits))
-    needy = {
+    in_view = {
         column.name: fit
         for column, fit in zip(columns, fits, strict=True)
         if _needs_view(cut, column.type, fit)
     }
     reasons = tuple(_why_text(cut, fits))
-    if not with_view or not (needy or cut.has_empty_rows):
+    if not with_view or not (in_view or cut.has_empty_rows):
         return Proposal(design, reasons, questions)
     landed = (
-        needy
+        in_view
         if cut.known
         else {
             c.name: fit
@@ -162,7 +162,7 @@ def propose_columns(cut: SampleColumns, answers: Answers, *, with_view: bool = T
     design = edits.through_view(design, {name: (f.steps, f.type) for name, f in landed.items()})
     if cut.has_empty_rows:
         design = edits.without_empty_rows(design)
-    return Proposal(design, (*reasons, *_why_a_view(cut, needy)), questions)
+    return Proposal(design, (*reasons, *_why_a_view(cut, in_view)), questions)
 
 
 def _native_type(cut: SampleColumns, at: int, fit: InferredType) -> HiveType:
@@ -189,16 +189,16 @@ def _needs_view(cut: SampleColumns, type_: HiveType, fit: InferredType) -> bool:
 
 def _why_text(cut: SampleColumns, fits: list[InferredType]) -> Iterator[str]:
     """Names the value that keeps a column of numbers or dates from its type."""
-    spoilt = []
+    lossy = []
     if merged := [f"{texts.name} ({texts.merged})" for texts in cut.texts if texts.merged]:
         yield why_not_numbers(merged)
     for texts, fit in zip(cut.texts, fits, strict=True):
         if fit.type is Primitive.STRING and not fit.doubt and not cut.known:
             plain = matches(texts.values, r"-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d-\d\d[ \d:.]*")
             if len(plain) > plain.sum() > len(plain) / 2:
-                spoilt.append(f"{texts.name} ({quoted(texts.values.filter(~plain)[0].as_py())})")
-    if spoilt:
-        yield f"A type would lose some values, so these stay STRING: {_listed(spoilt)}."
+                lossy.append(f"{texts.name} ({quoted(texts.values.filter(~plain)[0].as_py())})")
+    if lossy:
+        yield f"A type would lose some values, so these stay STRING: {_listed(lossy)}."
 
 
 def why_not_numbers(columns: list[str]) -> str:
@@ -207,18 +207,18 @@ def why_not_numbers(columns: list[str]) -> str:
     )
 
 
-def _why_a_view(cut: SampleColumns, needy: dict[str, InferredType]) -> Iterator[str]:
+def _why_a_view(cut: SampleColumns, in_view: dict[str, InferredType]) -> Iterator[str]:
     stepped = [
         f"{name} ({', '.join(map(str, f.steps))})"
-        for name, f in needy.items()
+        for name, f in in_view.items()
         if f.steps and not f.native
     ]
-    if needy and not cut.reads_types:
+    if in_view and not cut.reads_types:
         yield f"{cut.serde.label} reads only STRING, so a view gives the columns their types."
     if stepped:
-        yield f"A view reads what the SerDe cannot: {_listed(stepped)}."
-    elif needy and cut.reads_types:
-        yield f"A view casts what the SerDe cannot read: {_listed(list(needy))}."
+        yield f"A view converts the values that the SerDe cannot read: {_listed(stepped)}."
+    elif in_view and cut.reads_types:
+        yield f"A view casts the values that the SerDe cannot read: {_listed(list(in_view))}."
     if cut.has_empty_rows:
         yield "Hive returns empty lines as rows, so a view drops them."
 
@@ -241,4 +241,4 @@ def _questions(cut: SampleColumns, fits: list[InferredType]) -> Iterator[Questio
 
 
 def _listed(items: list[str]) -> str:
-    return ", ".join(items[:5]) + f" and {len(items) - 5} more" * (len(items) > 5)
+    return ", ".join(items[:5]) + (f" and {len(items) - 5} more" if len(items) > 5 else "")

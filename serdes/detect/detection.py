@@ -1,4 +1,4 @@
-"""Proposes a design for files that come without one."""
+"""Detects the design of files: first their format, then the SerDe, then the columns."""
 
 import re
 from collections import Counter
@@ -67,7 +67,8 @@ def propose(
     files = with_starts(list_files(sources))
     if not files:
         raise InputError(
-            "There is no file to look at. Hive skips names that start with _ or a dot."
+            "No data file was found. Files whose names start with _ or a dot are skipped, as "
+            "Hive skips them."
         )
     # Jobs leave empty part files, which say nothing about the table.
     files = [file for file in files if file.size] or files
@@ -121,11 +122,11 @@ def _propose(
     sample, far = take_sample(engine, files, delimiter, size=size), ProblemLines(keeps_quotes=True)
     proposal, merged = proposed(sample), {}
     for _ in range(_MAX_PASSES if whole and sample.partial else 0):
-        scan, spellings = _set_misfits_aside(engine, files, proposal.design, far)
+        scan, spellings = _collect_problem_lines(engine, files, proposal.design, far)
         sample = take_sample(engine, files, delimiter, far.records, scan, size)
         last, proposal = proposal, proposed(sample)
         if proposal.design == last.design:
-            # JSON's numbers are numbers, however they are spelt.
+            # JSON's numbers are numbers, however they are written.
             is_json = issubclass(SERDES[last.design.table.serde], JsonLinesSerDe)
             merged = {} if is_json else dict(spellings.merged(engine, files, last.design))
             break
@@ -281,7 +282,7 @@ def _without_view_for_iso_times(cut: SampleColumns, proposal: Proposal) -> Propo
     return Proposal(Design(replace(table, columns=columns)), (reason,), proposal.questions)
 
 
-def _set_misfits_aside(
+def _collect_problem_lines(
     engine: Engine, files: list[File], design: Design, far: ProblemLines
 ) -> tuple[Scan, Spellings]:
     """Reads the whole files, for the lines that the design does not fit."""
@@ -293,8 +294,8 @@ def _set_misfits_aside(
         for cells in batch.rows.columns:
             if cells.type in INTEGER_BITS or isinstance(cells.type, DecimalType):
                 # A number type would lose this zero or sign without a cause.
-                misfits = matches(cells.raw, r" *(\+|-?0\d).*")
+                suspect = matches(cells.raw, r" *(\+|-?0\d).*")
             else:
-                misfits = matches(cells.raw, r'(?s)".*') & (not SERDES[design.table.serde].by_name)
-            far.add(batch.records, misfits & (np.cumsum(misfits) < 3))
+                suspect = matches(cells.raw, r'(?s)".*') & (not SERDES[design.table.serde].by_name)
+            far.add(batch.records, suspect & (np.cumsum(suspect) < 3))
     return scan, spellings

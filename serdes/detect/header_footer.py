@@ -31,13 +31,13 @@ class SkippedLines:
     questions: tuple[Question, ...] = ()
 
 
-def tops_of(sample: Sample, finder: HeaderFooterFinder) -> dict[int, FileStart]:
+def file_starts(sample: Sample, finder: HeaderFooterFinder) -> dict[int, FileStart]:
     """By the file's number, for those whose start is in the sample."""
     starts = sample.file[sample.line == 1].tolist()
     return {at: finder.top(sample.of_file(at)) for at in starts}
 
 
-def ends_of(
+def file_ends(
     sample: Sample, finder: HeaderFooterFinder, tops: Mapping[int, FileStart]
 ) -> dict[int, FileEnd]:
     """Likewise, for those whose end is."""
@@ -54,14 +54,14 @@ def find_skipped_lines(sample: Sample, table: Table, answers: Mapping[str, str])
 
     def judged(known: Collection[str]) -> tuple[HeaderFooterFinder, dict[int, FileStart]]:
         finder = HeaderFooterFinder(sample.engine, design, known=known)
-        return finder, tops_of(sample, finder)
+        return finder, file_starts(sample, finder)
 
     finder, tops = judged(())
     if len({bool(top.names) for top in tops.values()}) > 1:
         finder, tops = judged({name for top in tops.values() for name in top.names})
     if not tops:
         return SkippedLines()
-    ends = ends_of(sample, finder, tops)
+    ends = file_ends(sample, finder, tops)
     headers = {at: top.first_row - 1 for at, top in tops.items()}
     footers = {at: len(end.footer.kinds) for at, end in ends.items()}
     usual = Counter(top.names for top in tops.values() if top.names).most_common(1)
@@ -103,7 +103,7 @@ def _header_question(sample: Sample, file: int, top: FileStart) -> Iterator[Ques
     elif header.confidence is Confidence.DOUBTFUL:
         at, assumed = header.names or 0, "It is kept as a row."
     elif header.confidence is Confidence.LIKELY:
-        at, assumed = header.names or 0, "It is taken for a header, and skipped."
+        at, assumed = header.names or 0, "It is treated as a header, and skipped."
     else:
         return
     line, text = int(lines.lines[at]), quoted(lines.data[at].as_py())
@@ -139,9 +139,10 @@ def _reasons(header: int, longest_header: int, names: int | None, footer: int) -
         yield "Line 1 is read as a row, so the table has no header."
     if longest_header > header:
         yield (
-            f"Some files have {longest_header} lines above their rows, and others {header}. A "
-            "table skips the same number in each, so it takes the smaller one and loses no row."
+            f"Some files have {longest_header} lines above their rows, and others have {header}. "
+            "A table skips the same number of lines in every file, so the smaller number is "
+            "used and no row is lost."
         )
     if footer:
         which = f"{footer} lines are" if footer > 1 else "line is"
-        yield f"The last {which} a total or a remark, and skipped."
+        yield f"The last {which} a total or a note, and skipped."

@@ -134,7 +134,8 @@ def common_shape(lines: list[str]) -> LineShape | None:
     has_message = any(len(row) > len(places) for row in rows)
     ending = rf"(?:{_GAP}(.*))?" if has_message else r"\s*"
     return LineShape(
-        _GAP.join(regex for regex, _ in parts) + ending, names + ["message"] * has_message
+        _GAP.join(regex for regex, _ in parts) + ending,
+        [*names, "message"] if has_message else names,
     )
 
 

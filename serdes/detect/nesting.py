@@ -42,7 +42,7 @@ def nesting_of(
                 inner = _type_inside(column, rf"{re.escape(key)}([^{item}]*)")
                 return Nesting(MapType(Primitive.STRING, inner), item, key)
         sizes = {text.count(item) for text in column.some}
-        # Pairs of digits may be decimal commas that a stray value has spoilt.
+        # Pairs of digits may be decimal commas that a stray value has lossy.
         is_list = not item.isprintable() or (
             len(sizes) > 1 and (max(sizes) > 1 or not _has_digit_pairs(column))
         )

@@ -1,4 +1,4 @@
-"""The ways in which a typed view might read a column's text, going by how it is spelt."""
+"""The ways in which a typed view might read a column's text, based on how it is written."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -48,7 +48,7 @@ def number_candidates(texts: Sequence[str]) -> Iterator[ParseCandidate]:
     if not numbers or len(marks & set(_CURRENCY)) > 1:
         return
     asks = bool(marks & set(".,"))
-    point = "," * ("," in marks) + fillers
+    point = "," + fillers if "," in marks else fillers
     steps = (Translate(point, ""),) if point else ()
     yield ParseCandidate(steps, assumes=("decimal_mark", ".") if asks else None)
     if asks:
@@ -68,7 +68,7 @@ def is_grouped_well(text: str, mark: str) -> bool:
 def boolean_candidates(texts: Sequence[str], *, wanted: bool) -> Iterator[ParseCandidate]:
     """Unless BOOLEAN is `wanted`, both answers must occur: a column of F may be a sex."""
     words = {text.lower() for text in texts}
-    for flag in (*_FLAGS, *[_BITS] * wanted):
+    for flag in (*_FLAGS, _BITS) if wanted else _FLAGS:
         has_yes, has_no = bool(words & set(flag.yes)), bool(words & set(flag.no))
         if (has_yes and has_no) or ((has_yes or has_no) and (wanted or flag is _FLAGS[0])):
             yield ParseCandidate((flag,), Primitive.BOOLEAN)
@@ -112,8 +112,10 @@ def _from_digits(text: str) -> Iterator[ParseCandidate]:
 def _from_iso(text: str) -> Iterator[ParseCandidate]:
     if found := re.fullmatch(r"\d{4}-\d\d?-\d\d?(?:[ T]\d\d?:\d\d:\d\d([.,]\d+)?(Z| UTC)?)?", text):
         is_day = len(text) <= 10
-        steps = (Translate("TZ", " "),) * (found[2] == "Z") + (Translate(",", "."),) * ("," in text)
-        yield ParseCandidate(steps, Primitive.DATE if is_day else Primitive.TIMESTAMP)
+        steps = [Translate("TZ", " ")] if found[2] == "Z" else []
+        if "," in text:
+            steps.append(Translate(",", "."))
+        yield ParseCandidate(tuple(steps), Primitive.DATE if is_day else Primitive.TIMESTAMP)
 
 
 def _from_pattern(text: str, *, mixed: bool) -> Iterator[ParseCandidate]:
@@ -124,8 +126,9 @@ def _from_pattern(text: str, *, mixed: bool) -> Iterator[ParseCandidate]:
         hour, half = ("h", clock["half"][:-2] + "a") if clock["half"] else ("H", "")
         zone = re.sub(r"[+-]\d{4}", "XX", re.sub(r"[+-]\d\d:\d\d|Z", "XXX", clock["zone"] or ""))
         rest = half + re.sub("UTC|GMT", r"'\g<0>'", zone)
-        times = [f"{gap}{hour}:mm{':ss' * bool(clock['seconds'])}{rest}"]
-        times += [f"[{gap}{hour}:mm[:ss]{rest}]"] * mixed
+        times = [f"{gap}{hour}:mm{':ss' if clock['seconds'] else ''}{rest}"]
+        if mixed:
+            times.append(f"[{gap}{hour}:mm[:ss]{rest}]")
     type_ = Primitive.TIMESTAMP if clock else Primitive.DATE
     for day, order in _day_patterns(text[: clock.start()] if clock else text):
         for time in times:

@@ -1,4 +1,4 @@
-"""Detection and findings for files in partition folders, one storage descriptor at a time."""
+"""Detects the design of files in partition folders, one storage descriptor at a time."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -48,7 +48,10 @@ def propose_partitioned(
     for some in groups:
         own = replace(storage_of(propose(some).design.table), columns=table.columns)
         folder = some[0].name.rpartition("/")[0]
-        reasons.append(f"{folder}, and any like it, is of another format and has its own storage.")
+        reasons.append(
+            f"The partition {folder} has another file format than the table. Each such partition "
+            "gets its own format."
+        )
         for file in some:
             values = tuple(folder_values(file.name).values())
             partitions[values] = Partition(values, "", differing(own, table))
@@ -81,7 +84,8 @@ def _partition_columns(files: Sequence[File]) -> tuple[Column, ...]:
         if list(values) != names:
             layout = "/".join(f"{name}=…" for name in names)
             raise InputError(
-                f"{file.name} is not in folders {layout}, as other files are. Move or remove it."
+                f"{file.name} is not in partition folders such as {layout}, as the other files "
+                "are. Move or remove it."
             )
     columns = []
     for name in names:

@@ -58,7 +58,7 @@ def _spaced(*parts: _Part) -> _Part:
     return _Part(" ".join(p.regex for p in parts), tuple(c for p in parts for c in p.columns))
 
 
-def _then_perhaps(*parts: _Part) -> _Part:
+def _optional_tail(*parts: _Part) -> _Part:
     """Fields that older versions of a format lack, and a column for any that newer ones add."""
     rest = _Part("")
     for part in reversed(parts):
@@ -92,7 +92,7 @@ _S3 = _spaced(
     # S3 does not escape the quotes in a user agent.
     _field("user_agent", r'(?:-|"(.*)")'),
     _word("version_id"),
-) + _then_perhaps(
+) + _optional_tail(
     *map(_word, ("host_id", "signature_version", "cipher_suite", "authentication_type")),
     *map(_word, ("host_header", "tls_version", "access_point_arn", "acl_required")),
 )
@@ -109,7 +109,7 @@ def _load_balancer(server: str) -> _Part:
 
 
 _AGENT_AND_TLS = (_quoted("user_agent"), _word("ssl_cipher"), _word("ssl_protocol"))
-_ALB = _spaced(_word("type"), _load_balancer("target"), *_AGENT_AND_TLS) + _then_perhaps(
+_ALB = _spaced(_word("type"), _load_balancer("target"), *_AGENT_AND_TLS) + _optional_tail(
     _word("target_group_arn"),
     *map(_quoted, ("trace_id", "domain_name", "chosen_cert_arn")),
     _typed("matched_rule_priority"),
@@ -149,13 +149,13 @@ PRESETS = dict(
         _preset(
             "elb",
             "AWS Classic Load Balancer",
-            _load_balancer("backend") + _then_perhaps(*_AGENT_AND_TLS),
+            _load_balancer("backend") + _optional_tail(*_AGENT_AND_TLS),
         ),
-        _preset("apache-combined", "Apache combined log", _COMBINED_LOG + _then_perhaps()),
+        _preset("apache-combined", "Apache combined log", _COMBINED_LOG + _optional_tail()),
         _preset(
-            "nginx", "nginx access log", _COMBINED_LOG + _then_perhaps(_quoted("forwarded_for"))
+            "nginx", "nginx access log", _COMBINED_LOG + _optional_tail(_quoted("forwarded_for"))
         ),
-        _preset("apache-common", "Apache common log", _COMMON_LOG + _then_perhaps()),
+        _preset("apache-common", "Apache common log", _COMMON_LOG + _optional_tail()),
         _preset("log4j", "log4j: time, level, [thread], logger, message", _LOG4J),
         _preset("log4j2", "log4j2, logback: time, [thread], level, logger, message", _LOG4J2),
         _preset("syslog-5424", "syslog, as in RFC 5424", _SYSLOG_5424),

@@ -1,4 +1,4 @@
-"""What detection gives."""
+"""The result of detection: a design, its reasons and the open questions."""
 
 from dataclasses import dataclass, field
 
@@ -38,7 +38,9 @@ class Proposal:
     def readable_design(self, file_name: str) -> Design:
         """Raises InputError where Hive could read no row at all without the rewrite."""
         if self.rewrite and (self.rewrite.encoding or self.rewrite.joins == "json"):
-            what = "UTF-16" if self.rewrite.encoding else "JSON that is not one object a line"
+            what = (
+                "UTF-16" if self.rewrite.encoding else "JSON that does not have one object per line"
+            )
             raise InputError(
                 f"{file_name} is {what}, which no SerDe can read. Rewrite it with `serdes convert`."
             )

@@ -40,7 +40,7 @@ def guessed_table(files: Sequence[File], blank: Table, *, keeps_serde: bool) -> 
 
 def _is_text(value: bytes, *, inner_marks: bool = False) -> bool:
     with contextlib.suppress(UnicodeDecodeError):
-        allowed = "\t\r\n" + "\2\3\4" * (inner_marks and len(value) > 2)
+        allowed = "\t\r\n\2\3\4" if inner_marks and len(value) > 2 else "\t\r\n"
         return all(character >= " " or character in allowed for character in value.decode())
     return False
 

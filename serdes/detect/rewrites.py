@@ -48,14 +48,14 @@ def file_rewrite(engine: Engine, file: File, table: Table) -> Rewrite | None:
     encoding = "utf-16" if is_utf16(file) else codec if codec.startswith("utf-16") else ""
     reader = engine.files.lines(replace(file, rewrite=Rewrite(encoding)), Framing())
     lines = pa.array([], pa.binary())
-    # Text that is not sound in its encoding is told of when it is rewritten.
+    # Text that is not valid in its encoding is reported when it is rewritten.
     with contextlib.suppress(InputError):
         lines = next((records.data for records in reader), lines)[:_FIRST_LINES]
     start = b"\n".join(pc.binary_slice(lines, 0, 1000).to_pylist())
-    is_spread = _JSON_START.match(start) and (
+    is_multiline = _JSON_START.match(start) and (
         start.lstrip()[:1] == b"[" or not are_json_lines(lines)
     )
-    return Rewrite(encoding, "json" * bool(is_spread)) if encoding or is_spread else None
+    return Rewrite(encoding, "json" if is_multiline else "") if encoding or is_multiline else None
 
 
 def in_open_quotes(lines: pa.BinaryArray, quote: str, escape: str) -> Mask:

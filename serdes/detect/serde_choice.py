@@ -121,10 +121,14 @@ def _json(blank: Table, lines: pa.BinaryArray) -> SerDeChoice:
                 name += "_2"
             taken.add(name)
             settings[openx.MAPPING.key + name] = key
-        why = f"No column can be named for the key {quoted(awkward[0].encode(errors='replace'))}"
+        why = f"The key {quoted(awkward[0].encode(errors='replace'))} is not a valid column name"
         table = replace(blank, serde=OpenXJsonSerDe.class_name, serde_properties=settings)
         return SerDeChoice(
-            table, (f"Each line is a JSON object. {why}, and only OpenX can map one.",)
+            table,
+            (
+                f"Each line is a JSON object. {why}, and only the OpenX SerDe can map a key to a "
+                "column with another name.",
+            ),
         )
     serde = HCatalogJsonSerDe if ENCODING.key in blank.properties else JsonSerDe
     has_blanks = mask(pc.equal(lines, b"")).any()
@@ -155,11 +159,17 @@ def _log(blank: Table, events: pa.BinaryArray, dialect: Dialect) -> SerDeChoice 
     if matches(some, r".*\d:\d\d:\d\d.* .*|<.*").any() and (preset := logs.matching_preset(some)):
         table = preset.design.table
         return by_regex(
-            table.properties[KEY], table.columns, f"The lines fit: {preset.title}.", has_types=True
+            table.properties[KEY],
+            table.columns,
+            f"The lines match a known format: {preset.title}.",
+            has_types=True,
         )
     if dialect.delimiter in ("", " ", "=", "\t") and logs.are_pairs(lines):
         shape = logs.pairs_in_order(events)
-        reason = "The lines are key=value pairs in one order, which a regex reads with no jar."
+        reason = (
+            "The lines are key=value pairs in a fixed order, which RegexSerDe can read without "
+            "an extra jar."
+        )
         if not shape:
             reason = "The lines are key=value pairs in no fixed order."
             return SerDeChoice(replace(blank, serde=KeyValueSerDe.class_name), (reason,))
@@ -167,7 +177,7 @@ def _log(blank: Table, events: pa.BinaryArray, dialect: Dialect) -> SerDeChoice 
         shape = (
             logs.common_shape(lines) if logs.looks_like_a_log(lines, dialect.delimiter) else None
         )
-        reason = "The lines are a log. The regex follows the shape that they share."
+        reason = "The lines are a log. The regex was built from the structure that they share."
     return (
         by_regex(shape.regex, columns_named(shape.names), reason, has_types=False)
         if shape
@@ -179,7 +189,7 @@ def delimited(blank: Table, lines: pa.BinaryArray, dialect: Dialect) -> tuple[Ta
     """OpenCSVSerde only where fields are quoted, and MultiDelimitSerDe only past one byte."""
     delimiter = dialect.delimiter
     raw = delimiter.encode(errors="surrogateescape")
-    between = f"Fields lie between {_NAMES.get(delimiter, quoted(raw))}"
+    between = f"Fields are separated by {_NAMES.get(delimiter, quoted(raw))}"
     quote = dialect.quote or '"'
     is_character = len(delimiter) <= 1 and not "\udc80" <= delimiter <= "\udcff"
     if is_character and quoted_fields(lines, delimiter or ",", quote).any():
@@ -187,21 +197,23 @@ def delimited(blank: Table, lines: pa.BinaryArray, dialect: Dialect) -> tuple[Ta
         table = with_properties(replace(blank, serde=open_csv.OpenCSVSerde.class_name), settings)
         return table, f"{between if delimiter else 'Each line is one field'}, and some are quoted."
     if not delimiter:
-        return blank, "No delimiter cuts the lines alike, so each line is one column."
+        return blank, "No delimiter splits the lines consistently, so each line is one column."
     if delimiter == " " and 2 * matches(lines, r".*\S  +\S.*").sum() > len(lines):
         counts = Counter(len(line.split()) for line in lines[:_LINES_FOR_SHAPE].to_pylist())
         regex = r"\s*" + r"\s+".join([r"(\S+)"] * max(counts.most_common(1)[0][0], 1)) + r"\s*"
         table = with_properties(replace(blank, serde=RegexSerDe.class_name), {KEY: regex})
-        return table, "Fields lie between runs of spaces, which only a regex can cut."
+        return table, "Fields are separated by several spaces, which only a regex can split."
     if len(raw) > 1:
         table = replace(blank, serde=MultiDelimitSerDe.class_name)
-        reason = f"{between}, which is more than the one byte that ROW FORMAT DELIMITED takes."
+        reason = (
+            f"{between}. ROW FORMAT DELIMITED allows only a single byte, so another SerDe is used."
+        )
         return with_properties(table, {lazy_simple.FIELD_DELIM.key: delimiter}), reason
     table = with_properties(blank, {lazy_simple.FIELD_DELIM.key: byte_as_property(raw)})
     if _is_escaped(lines, raw):
         escaped = with_properties(table, {lazy_simple.ESCAPE.key: "\\"})
-        return escaped, f"{between}, and a backslash protects those inside a value."
-    return table, f"{between}, and none is quoted."
+        return escaped, f"{between}, and a backslash escapes the delimiter inside a value."
+    return table, f"{between}, and no field is quoted."
 
 
 def byte_as_property(byte: bytes) -> str:

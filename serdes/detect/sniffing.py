@@ -107,7 +107,7 @@ def _is_one_delimiter(run: str, text: str) -> bool:
     return run == run[::-1] or set(run) <= set("|~^<=>")
 
 
-def _belief(delimiter: str) -> float:
+def _prior(delimiter: str) -> float:
     """How readily a delimiter is believed: the rarer it is inside values, the more."""
     if len(delimiter) > 1 or delimiter in "\t\x01\x1f":
         return 1.15
@@ -168,7 +168,7 @@ def _score(sample: str, delimiter: str) -> float:
     # The first line weighs more, cut or not: a header has no nested values to mislead.
     tidy = 0.75 * _mean_tidiness([row for row in rows if len(row) > 1])
     tidy += 0.25 * _mean_tidiness(rows[:1])
-    score = _belief(delimiter) * tidy * (1 - 0.3 / width)
+    score = _prior(delimiter) * tidy * (1 - 0.3 / width)
     if not (_is_doubtful(delimiter) or _reads_as_punctuation(sample, delimiter)):
         return score * _regularity(rows, width, ragged_worth=0.8) * (1 if starts_well else 0.8)
     # Names and sentences also fall into a few words each, but seldom into many on line after line.

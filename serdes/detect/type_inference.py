@@ -90,7 +90,7 @@ class ColumnValues:
             return found
         native = self._native
         numbers = [r for each in number_candidates(self._marked) if (r := self._as_number(each))]
-        found = numbers or [ParseCandidate((), native)] * (native is not Primitive.STRING)
+        found = numbers or ([] if native is Primitive.STRING else [ParseCandidate((), native)])
         return found if all(map(self._keeps_texts_apart, found)) else []
 
     def _keeps_texts_apart(self, reading: ParseCandidate) -> bool:
@@ -174,7 +174,8 @@ class ColumnValues:
             or (w in markers and not self._is_a_code(w))
         ]
         trims = self.padded_share >= 0.5 if is_text else self.padded_share > 0
-        return (Trim(),) * trims + (NullIf(tuple(sorted(words))),) * bool(words)
+        trim = (Trim(),) if trims else ()
+        return (*trim, NullIf(tuple(sorted(words)))) if words else trim
 
     def fit(self, answers: Answers, markers: Iterable[str] = ()) -> InferredType:
         agreeing = [

@@ -81,9 +81,9 @@ def _fixes(
         choices += candidate.needs_choice
         try:
             if candidate.rewrite or candidate.design.table.stored_as != trial.table.stored_as:
-                after = _left_in_a_new_sample(trial, candidate, lines)
+                after = _remaining_in_new_sample(trial, candidate, lines)
             else:
-                after = _left(
+                after = _remaining(
                     trial, Trial(trial.sample, candidate.design), diagnoser, symptom, lines
                 )
             change = ddl_change(trial.design, candidate.design)
@@ -119,10 +119,10 @@ def _valid(symptom: Symptom) -> Iterator[Candidate]:
         return
 
 
-def _left(
+def _remaining(
     old: Trial, new: Trial, diagnoser: Diagnoser, symptom: Symptom, lines: Mask
 ) -> int | None:
-    """How many of the finding's rows are not mended, or None if another row is harmed."""
+    """How many of the finding's rows are not fixed, or None if another row is harmed."""
     others = old.shown & ~symptom.lines
     if (others & (~new.shown | (new.badness > old.badness))).any():
         return None
@@ -159,7 +159,7 @@ def _trimmed(value: object) -> object:
     return value.strip() if isinstance(value, bytes) else value
 
 
-def _left_in_a_new_sample(old: Trial, candidate: Candidate, lines: Mask) -> int | None:
+def _remaining_in_new_sample(old: Trial, candidate: Candidate, lines: Mask) -> int | None:
     """The records that are still not read as records. Their values are for other findings."""
     sample = sample_for(
         old.engine, rewritten(old.sample.files, candidate.rewrite), candidate.design

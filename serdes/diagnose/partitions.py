@@ -48,7 +48,7 @@ def for_partitioned_table(finding: Finding, design: Design, storage: Storage | N
     """A finding on the plain design, with the fixes that the partitioned one can take."""
     if not design.table.partition_columns:
         return finding
-    fixes = tuple(_lifted_fixes(finding.fixes, design, storage))
+    fixes = tuple(_fixes_for_whole_table(finding.fixes, design, storage))
     if not storage:
         return replace(finding, fixes=fixes)
     first = next(each for each in design.table.partitions if each.storage == storage)
@@ -56,7 +56,9 @@ def for_partitioned_table(finding: Finding, design: Design, storage: Storage | N
     return replace(finding, title=title, fixes=fixes)
 
 
-def _lifted_fixes(fixes: Sequence[Fix], design: Design, storage: Storage | None) -> Iterator[Fix]:
+def _fixes_for_whole_table(
+    fixes: Sequence[Fix], design: Design, storage: Storage | None
+) -> Iterator[Fix]:
     table, before = design.table, plain_design(design, storage).table
     for fix in fixes:
         folders = {column.name for column in table.partition_columns}

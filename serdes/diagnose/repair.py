@@ -1,4 +1,4 @@
-"""Checks whole files, and applies fixes until none helps."""
+"""Applies fixes, one after another, until none helps."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

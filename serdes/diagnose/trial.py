@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 import numpy as np
 import pyarrow as pa
 
-from serdes.detect.header_footer import ends_of, tops_of
+from serdes.detect.header_footer import file_ends, file_starts
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.finding import Rewrite
 from serdes.model.table import Design
@@ -102,11 +102,11 @@ class Trial:
     @cached_property
     def tops(self) -> dict[int, FileStart]:
         """What the first lines of each file are, by the file's number."""
-        return tops_of(self.sample, self._header_footer)
+        return file_starts(self.sample, self._header_footer)
 
     @cached_property
     def ends(self) -> dict[int, FileEnd]:
-        return ends_of(self.sample, self._header_footer, self.tops)
+        return file_ends(self.sample, self._header_footer, self.tops)
 
     @cached_property
     def badness(self) -> Indices:

@@ -55,7 +55,7 @@ def quoted(data: bytes) -> str:
 
 
 def record_texts(records: Records) -> pa.BinaryArray:
-    """The lines or, where a file stores columns, each row spelt out as it is stored."""
+    """The lines or, where a file stores columns, each row written out as it is stored."""
     return binary_as_text(records.data, records.schema.root) if records.schema else records.data
 
 

@@ -12,6 +12,7 @@ from serdes.formats.serde import Layout
 from serdes.model.account import SkippedLine
 from serdes.model.cause import FIRST_FAILURE, Cause, Group
 from serdes.model.errors import InputError
+from serdes.model.plural import counted
 from serdes.model.table import Design
 from serdes.pipeline.cause_messages import CAUSE_MESSAGES, ROW_MESSAGES, SKIPPED_MESSAGES
 from serdes.pipeline.display import as_text, quoted, value_text, visible
@@ -51,7 +52,8 @@ def explain(
     if isinstance(record, SkippedLine):
         cause = Cause.ROW_SKIPPED if record.is_lost else Cause.NONE
         text = visible(as_text(record.text, _LONGEST_SEGMENT))
-        return Explanation(cause, SKIPPED_MESSAGES[record.kind], (Segment(text),) if text else ())
+        sentence = SKIPPED_MESSAGES[record.kind].format(engine=engine.label)
+        return Explanation(cause, sentence, (Segment(text),) if text else ())
     if isinstance(record, bytes):
         return explained(
             engine, design, Records("", np.ones(1, np.int64), pa.array([record])), column
@@ -78,10 +80,10 @@ def explained(engine: Engine, design: Design, one: Records, column: int) -> Expl
             "the header."
         )
     if rows.causes[0] == Cause.NOT_A_ROW:
-        remark = ROW_MESSAGES[Cause.NOT_A_ROW]
+        remark = ROW_MESSAGES[Cause.NOT_A_ROW].format(engine=engine.label)
         sentence = f"{remark} {sentence}" if cause.is_problem else remark
     elif rows.causes[0] == Cause.OBJECTS_DROPPED:
-        sentence = ROW_MESSAGES[Cause.OBJECTS_DROPPED]
+        sentence = ROW_MESSAGES[Cause.OBJECTS_DROPPED].format(engine=engine.label)
     return Explanation(cause, sentence, found.segments)
 
 
@@ -92,7 +94,7 @@ def _as_read(engine: Engine, design: Design, one: Records, column: int) -> Expla
         return _through_the_view(engine, design, one, column)
     serde = engine.open_serde(design.table)
     if isinstance(serde, BinarySerDe):
-        return _stored(engine, serde, one, column)
+        return _in_a_binary_file(engine, serde, one, column)
     record = one.data[0].as_py()
     rows = serde.read(pa.array([record]), [column])
     cells, row_cause, place = rows.columns[0], Cause(rows.causes[0]), ""
@@ -106,7 +108,8 @@ def _as_read(engine: Engine, design: Design, one: Records, column: int) -> Expla
     text = serde.utf8(record)
     layout = serde.locate(text)
     if row_cause.group not in (Group.MEANT, Group.ALTERED):
-        cause, sentence = row_cause, f"{CAUSE_MESSAGES[row_cause]} {layout.note}"
+        message = CAUSE_MESSAGES[row_cause].format(engine=engine.label)
+        cause, sentence = row_cause, f"{message} {layout.note}"
         keys = rows.unread_keys if row_cause is Cause.UNKNOWN_KEY else ()
     else:
         span, cause, keys = layout.fields[column], Cause(cells.causes[0]), rows.unread_keys
@@ -115,7 +118,7 @@ def _as_read(engine: Engine, design: Design, one: Records, column: int) -> Expla
         )
         if cause is Cause.MISSING_FIELD and not span:
             sentence = _missing_sentence(engine, record, layout, column)
-        sentence += f" {ROW_MESSAGES.get(row_cause, '')}"
+        sentence += " " + ROW_MESSAGES.get(row_cause, "").format(engine=engine.label)
     if keys:
         named = [quoted(key.encode(errors="replace")) for key in list(keys)[:_KEYS_NAMED]]
         sentence = f"{sentence.strip()} No column reads {', '.join(named)}."
@@ -139,20 +142,25 @@ def _in_a_partition(engine: Engine, design: Design, one: Records, column: int) -
     )
     if origin >= len(part.serde.types):
         sentence = (
-            "The partition keeps the columns that the table had when it was added, and so this one "
-            "is NULL. ADD COLUMNS with CASCADE changes the partitions too."
+            "This column is NULL because the partition was added before the column was, and "
+            "keeps its old columns. ALTER TABLE ADD COLUMNS with CASCADE changes the partitions "
+            "too."
         )
         return Explanation(cause, sentence, found.segments)
     if cause > found.cause and cause is not Cause.OTHER_COLUMN:
         return Explanation(
-            cause, f"As the table's type: {_sentence(engine, cells, None)}", found.segments
+            cause,
+            f"When converted to the table's type: {_sentence(engine, cells, None)}",
+            found.segments,
         )
     return found
 
 
-def _stored(engine: Engine, serde: BinarySerDe, one: Records, column: int) -> Explanation:
+def _in_a_binary_file(engine: Engine, serde: BinarySerDe, one: Records, column: int) -> Explanation:
     if not one.schema:
-        raise InputError(f"{serde.label} has no lines. Explain a row of its preview.")
+        raise InputError(
+            f"{serde.label} does not read lines of text. Pass a row of the preview instead."
+        )
     rows, fields = serde.read_stored(one, [column]), serde.fields(one.schema)
     readers = {field.position: at for at, field in enumerate(fields)}
     segments, raw = [], None
@@ -162,7 +170,7 @@ def _stored(engine: Engine, serde: BinarySerDe, one: Records, column: int) -> Ex
         text = binary_as_text(values, stored)[0].as_py()
         raw = text if at == fields[column].position else raw
         shown = "NULL" if text is None else visible(as_text(text, _LONGEST_SEGMENT))
-        segments.append(Segment(visible(f"{', ' * bool(at)}{stored.name}: ")))
+        segments.append(Segment(visible(f", {stored.name}: " if at else f"{stored.name}: ")))
         segments.append(Segment(shown, readers.get(at), unread=at not in readers))
     sentence = _sentence(engine, rows.columns[0], raw)
     if rows.unread_keys:
@@ -189,7 +197,7 @@ def _through_the_view(engine: Engine, design: Design, one: Records, column: int)
     if landed.cause >= max(cause, Cause.NULL_MARKER) or cause is Cause.OTHER_COLUMN:
         return replace(landed, segments=segments)
     steps = "".join(f"{step}, " for step in viewed.steps)
-    sentence = "The view makes this text NULL, so it is meant."
+    sentence = "The view turns this text into NULL on purpose, so this NULL is expected."
     if cause is not Cause.NULL_MARKER:
         sentence = f"In the view ({steps}cast to {cells.type}): {_sentence(engine, cells, None)}"
     return Explanation(cause, visible(sentence), segments)
@@ -205,6 +213,7 @@ def _sentence(engine: Engine, cells: Cells, raw: bytes | None) -> str:
     raw = cells.raw[row].as_py() if raw is None else raw
     value = exact_values(cells.values[row : row + 1], cells.type)[0]
     return place + CAUSE_MESSAGES[cause].format(
+        engine=engine.label,
         raw="no text at all" if raw is None else quoted(raw),
         type=cells.type,
         value=value_text(value, cells.type, nested=True)[:_LONGEST_SEGMENT],
@@ -214,11 +223,14 @@ def _sentence(engine: Engine, cells: Cells, raw: bytes | None) -> str:
 
 def _missing_sentence(engine: Engine, record: bytes, layout: Layout, column: int) -> str:
     if not record:
-        return "The line is blank. Hive keeps it as a row, with NULL for the fields it lacks."
+        return (
+            f"The line is blank. {engine.label} returns it as a row, with NULL for the missing "
+            "fields."
+        )
     count = sum(span is not None for span in layout.fields)
     return (
-        f"The line has only {count} field{'s' * (count != 1)} and this is column {column + 1}, "
-        "so it is NULL. Check the delimiter, and whether a line end broke the record."
+        f"The line has only {counted(count, 'field')} and this is column {column + 1}, so it is "
+        "NULL. Check the delimiter, and whether a line break inside a value split the record."
     )
 
 

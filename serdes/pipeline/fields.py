@@ -34,7 +34,7 @@ def fields(
 
 
 def rows_of(engine: Engine, table: Table, records: pa.BinaryArray, width: int) -> list[Row]:
-    """Trimmed, and without the fields that a line lacks."""
+    """Trimmed, and without the fields that a line does not have."""
     rows = []
     for row in zip(
         *(column.to_pylist() for column in fields(engine, table, records, width)), strict=True

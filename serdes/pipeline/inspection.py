@@ -7,6 +7,7 @@ from serdes.formats import SERDES, USUAL_SERDES
 from serdes.formats.binary.serde import BinarySerDe
 from serdes.model.errors import InputError
 from serdes.model.file_layout import FileLayout, Section
+from serdes.model.plural import counted
 from serdes.model.table import SEQUENCEFILE, TEXTFILE
 from serdes.model.types import DecimalType, Primitive, ScalarType
 from serdes.pipeline.display import value_text
@@ -45,8 +46,8 @@ class Inspection:
         layout, count = self.layout, len(self.layout.groups)
         parts = [layout.format, "uncompressed" if layout.codec == "none" else layout.codec]
         if layout.group_name:
-            rows = f"{layout.rows:,} row{'s' * (layout.rows != 1)}"
-            parts.append(f"{rows} in {count:,} {layout.group_name}{'s' * (count != 1)}")
+            rows = counted(layout.rows, "row")
+            parts.append(f"{rows} in {counted(count, layout.group_name)}")
         return " · ".join([*parts, f"{layout.size:,} bytes"])
 
     def plan(self, columns: list[str] | None = None, where: Condition | None = None) -> ScanPlan:
@@ -88,7 +89,7 @@ def _text_layout(file: File) -> FileLayout:
     if codec and not can_split:
         splitting = f"It cannot be split: one task must read a {codec.name} file from its start."
     else:
-        splitting = f"It can be split {'between bzip2 blocks' if codec else 'at any line end'}."
+        splitting = f"It can be split {('between bzip2 blocks' if codec else 'at any line break')}."
     return FileLayout(
         format="Text",
         size=file.size,

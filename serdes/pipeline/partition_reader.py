@@ -51,14 +51,16 @@ class PartitionReader:
         self.framing = engine.files.framing(replace(self.table, stored_as=table.stored_as))
         if self.table.stored_as == "ORC" != table.stored_as:
             raise PreviewError(
-                "In a query that starts no job, Hive reads an ORC partition with the table's "
-                "SerDe, and fails. Store the table as ORC, and the other partitions as they are.",
+                f"In a simple query that runs as a fetch task, {engine.label} reads an ORC "
+                "partition with the table's SerDe, and fails. Declare the table STORED AS ORC, "
+                "and give each other partition its own format.",
                 "serde",
             )
         if self.table.stored_as != TEXTFILE and (self.framing.header or self.framing.footer):
             raise PreviewError(
-                f"We cannot preview a {self.table.stored_as} partition under a text table with "
-                "header or footer lines: Hive skips as many of its rows.",
+                f"We cannot preview a {self.table.stored_as} partition in a text table that has "
+                f"header or footer lines. {engine.label} would skip that many rows of the "
+                "partition.",
                 "serde",
             )
 
@@ -129,7 +131,7 @@ def _converted(values: ValueRules, cells: Cells, type_: HiveType) -> Cells:
         typed = rule(type_).read(cells.values, (None, Cause.NONE))
         return replace(typed, raw=cells.raw, causes=np.maximum(cells.causes, typed.causes))
     raise PreviewError(
-        f"We cannot preview a partition's {cells.type} as the table's {type_}. Give the partition "
-        "the table's type, with CASCADE.",
+        f"We cannot preview the conversion from a partition's {cells.type} to the table's "
+        f"{type_}. Give the partition the table's type, using ALTER TABLE with CASCADE.",
         "columns",
     )

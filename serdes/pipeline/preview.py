@@ -30,7 +30,7 @@ class PreviewCell:
 
 @dataclass(frozen=True)
 class PreviewRow:
-    """`cause` is the row's own, apart from its cells'. A stored row's `record` is spelt out.
+    """`cause` is the row's own, apart from its cells'. A stored row's `record` is written out.
 
     `position` is the number of records before it.
     """

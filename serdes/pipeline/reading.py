@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
+from serdes.model.plural import counted
 from serdes.pipeline.account.lines import Account
 from serdes.pipeline.parser import Batch, RowParser
 from serdes.pipeline.scan import Scan
@@ -28,7 +29,7 @@ class ReadWarning(UserWarning):
 class Reading:
     """A table's rows. Each method reads the files again, a few MB at a time.
 
-    Hive aborts a query at some rows. Those are left out, counted in `failed_rows`, and told in a
+    Hive aborts a query at some rows. Those are left out, counted in `failed_rows`, and named in a
     ReadWarning. After a reading, `cut_off` tells whether a compressed file ended early, and
     `account` has the lines that were not returned.
     """
@@ -79,7 +80,7 @@ class Reading:
 
     def _exact_batches(self) -> Iterator[list[pa.Array]]:
         scan, batches = self.scan()
-        failed, harmed = _Struck(), _Struck()
+        failed, harmed = _AffectedRows(), _AffectedRows()
         for batch in batches:
             worst = batch.worst_causes()
             fails, returned = worst >= FIRST_FAILURE, batch.returned()
@@ -98,17 +99,17 @@ class Reading:
 
 
 @dataclass
-class _Struck:
+class _AffectedRows:
     """How many rows met some kind of cause, and which was the first."""
 
     count: int = 0
     first: str = ""
 
-    def add(self, records: Records, causes: Causes, struck: Mask) -> None:
-        if struck.any() and not self.count:
-            at = int(np.argmax(struck))
+    def add(self, records: Records, causes: Causes, affected: Mask) -> None:
+        if affected.any() and not self.count:
+            at = int(np.argmax(affected))
             self.first = f"{records.place(at)}: {Cause(causes[at]).label}"
-        self.count += int(struck.sum())
+        self.count += int(affected.sum())
 
     def __str__(self) -> str:
-        return f"{self.count:,} row{'s' * (self.count != 1)} (first in {self.first})"
+        return f"{counted(self.count, 'row')} (first in {self.first})"

@@ -12,6 +12,7 @@ from serdes.engines.engine import Engine
 from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import FIRST_PROBLEM, WHOLE_ROW, Cause, Group
 from serdes.model.finding import Finding
+from serdes.model.plural import counted
 from serdes.model.table import Design
 from serdes.pipeline.account.lines import Account
 from serdes.pipeline.display import quoted, record_text, record_texts
@@ -29,7 +30,7 @@ _LOSE_ROWS = (Cause.ROW_SKIPPED, Cause.OBJECTS_DROPPED, Cause.FILTERED)
 
 @dataclass(frozen=True)
 class Tally:
-    """How often a cause struck a column, or whole rows if `column` is None, and where first."""
+    """How often a cause affected a column, or whole rows if `column` is None, and where first."""
 
     column: str | None
     cause: Cause
@@ -97,7 +98,7 @@ class Report:
     def headline(self) -> str:
         """Such as `1,204 rows · 3 lost · 12 altered`."""
         groups = [Group.LOST, Group.ALTERED, *filter(self.count, (Group.FAILS, Group.UNRELIABLE))]
-        parts = [f"{self.rows:,} row{'s' * (self.rows != 1)}"]
+        parts = [counted(self.rows, "row")]
         parts += [f"{self.count(group):,} {group.value}" for group in groups]
         if self.misread_rows and not self.problems:
             is_partial = any(finding.partial for finding in self.findings)
@@ -118,9 +119,8 @@ class Report:
         common = Counter(self.unread_keys).most_common(_KEYS_NAMED)
         named = [f"{quoted(key.encode(errors='replace'))} ({count:,})" for key, count in common]
         more = len(self.unread_keys) - len(common)
-        return f"No column reads {', '.join(named)}{f' and {more:,} more' * bool(more)}." * bool(
-            named
-        )
+        others = f" and {more:,} more" if more else ""
+        return f"No column reads {', '.join(named)}{others}." if named else ""
 
     def count(self, group: Group, column: str | None = None) -> int:
         """The cells of one column, or the cells and rows of the table, in a group of causes."""
@@ -195,9 +195,9 @@ def _with_account(report: Report, account: Account) -> Report:
 def _tallies(
     column: str | None, causes: Causes, raw: pa.BinaryArray | None, records: Records
 ) -> Iterator[Tally]:
-    struck = np.flatnonzero(causes)
-    codes, firsts, counts = np.unique(causes[struck], return_index=True, return_counts=True)
-    for code, row, count in zip(codes, struck[firsts].tolist(), counts.tolist(), strict=True):
+    affected = np.flatnonzero(causes)
+    codes, firsts, counts = np.unique(causes[affected], return_index=True, return_counts=True)
+    for code, row, count in zip(codes, affected[firsts].tolist(), counts.tolist(), strict=True):
         # A cell with no text of its own is best shown by its record.
         text = raw[row].as_py() if raw and raw[row].is_valid else record_text(records, row)
         yield Tally(column, Cause(code), count, records.file, int(records.lines[row]), quoted(text))
@@ -207,7 +207,7 @@ def problem_lines(engine: Engine, sources: Sources, design: Design) -> Iterator[
     """Every record with a problem, byte for byte, each with a line end. Lost rows come last."""
     scan = Scan(sources, RowParser(engine, design))
     for batch in scan.batches():
-        struck = batch.records.take(np.flatnonzero(batch.worst_causes() >= FIRST_PROBLEM))
-        for record in record_texts(struck).to_pylist():
+        affected = batch.records.take(np.flatnonzero(batch.worst_causes() >= FIRST_PROBLEM))
+        for record in record_texts(affected).to_pylist():
             yield record + b"\n"
     yield from (line.text + b"\n" for line in scan.account.lost)

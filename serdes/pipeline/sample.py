@@ -124,8 +124,8 @@ def take_sample(
     """`far` are lines that `scan`, a pass over the whole files, has set aside."""
     ends = {tail.file: tail for tail in (scan.tails if scan else ()) if len(tail)}
     aside = [*far, *ends.values()]
-    struck = {records.file for records in far}
-    chosen = [file for at, file in enumerate(files) if at < SAMPLED_FILES or file.name in struck]
+    affected = {records.file for records in far}
+    chosen = [file for at, file in enumerate(files) if at < SAMPLED_FILES or file.name in affected]
     parts, partial = [], len(chosen) < len(files)
     for number, file in enumerate(chosen):
         reader = engine.files.lines(file, Framing(delimiter=delimiter))
@@ -182,11 +182,13 @@ class ProblemLines:
         wanted = np.zeros(len(batch.records), np.bool_)
         every = [batch.rows.causes, *(cells.causes for cells in batch.rows.columns)]
         for column, causes in enumerate(every):
-            struck = np.flatnonzero(causes >= FIRST_PROBLEM)
-            for cause in np.unique(causes[struck]).tolist():
+            affected = np.flatnonzero(causes >= FIRST_PROBLEM)
+            for cause in np.unique(causes[affected]).tolist():
                 seen = self._seen[column, cause] = self._seen.get((column, cause), 0) + 1
                 # Later batches give fewer, so that a long file's end is heard too.
-                wanted[struck[causes[struck] == cause][: max(_LINES_PER_CAUSE // seen, 1)]] = True
+                wanted[affected[causes[affected] == cause][: max(_LINES_PER_CAUSE // seen, 1)]] = (
+                    True
+                )
         if self._open_left and not batch.records.schema:
             wanted[self._with_quotes(batch.records.data)] = True
         self.add(batch.records, wanted)

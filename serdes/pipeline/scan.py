@@ -49,7 +49,7 @@ class Scan:
         step = _CELLS_PER_BATCH // len(self.parser.serde.types)
         total, done = sum(file.size for file in self.files) or 1, 0
         for file in self.files:
-            self._tell(*self._location_notices(file))
+            self._notice(*self._location_notices(file))
             part = self.parser.reader_of(file.name)
             read = self._lines if part.table.stored_as == TEXTFILE else self._binary_records
             with _unchanged(file):
@@ -85,7 +85,7 @@ class Scan:
     def _lines(self, file: File, part: PartitionReader) -> Iterator[Records]:
         # A job leaves an empty file for each task that had no rows.
         if file.size or len(self.files) == 1:
-            self._tell(*self._engine.files.warnings(file, part.framing))
+            self._notice(*self._engine.files.warnings(file, part.framing))
         reader = self._engine.files.lines(file, part.framing)
 
         def misplaced(top: FileStart) -> dict[int, str]:
@@ -95,9 +95,9 @@ class Scan:
         self.tails.append(reader.tail)
         if reader.unterminated:
             self.unterminated.add(file.name)
-        self._tell(reader.notice)
+        self._notice(reader.notice)
         if reader.header_lines and len(reader.tail) == reader.header_lines:
-            self._tell(f"{file.name} has no rows: the table skips all of its lines.")
+            self._notice(f"{file.name} has no rows: the table skips all of its lines.")
         self.cut_off |= reader.blocks.cut
 
     def _all_headers(self, part: PartitionReader) -> list[FileStart]:
@@ -114,7 +114,7 @@ class Scan:
             wanted = [at for at in self.parser.parsed_columns if at < len(serde.types)]
             for records in serde.records(file, None if self.parser.selection.is_all else wanted):
                 if records.schema and records.lines[:1].tolist() == [1]:
-                    self._tell(records.schema.notice, serde.refusal(records))
+                    self._notice(records.schema.notice, serde.refusal(records))
                 yield records
             return
         sequence = SequenceFile(file)
@@ -125,7 +125,7 @@ class Scan:
             )
         yield from sequence
 
-    def _tell(self, *notices: str | None) -> None:
+    def _notice(self, *notices: str | None) -> None:
         self.notices += [notice for notice in notices if notice and notice not in self.notices]
 
     def batches(self, limit: int | None = None) -> Iterator[Batch]:

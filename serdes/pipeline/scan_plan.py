@@ -1,4 +1,4 @@
-"""Which parts of a file a query must read, going by its columns and the file's statistics."""
+"""Which parts of a file a query must read, based on its columns and the file's statistics."""
 
 import contextlib
 import re
@@ -93,7 +93,7 @@ def plan_scan(layout: FileLayout, columns: list[str] | None, where: Condition | 
 def _position(layout: FileLayout, name: str) -> int:
     names = [column.name for column in layout.columns]
     if not names:
-        raise InputError("This file stores no columns, so every query reads all of it.")
+        raise InputError("This file is not columnar, so every query reads all of it.")
     for candidates, wanted in ((names, name), (list(map(bare, names)), bare(name))):
         if wanted in candidates:
             return candidates.index(wanted)
@@ -136,22 +136,29 @@ def _given(column: StoredColumn, text: str) -> Any:
         if value is not None and cause in (Cause.NONE, Cause.ROUNDED):
             return value
     like = _EXAMPLES.get(str(type_), "12")
-    raise InputError(f"{column.name} is {type_}, and {text[:60]!r} is not. Write it like {like}.")
+    raise InputError(
+        f"{column.name} has the type {type_}, and {text[:60]!r} is not such a value. Write it "
+        f"like {like}."
+    )
 
 
 def _remarks(layout: FileLayout, where: Condition | None, skipped: set[int]) -> str:
     if not any(group.chunks for group in layout.groups):
-        return f"{layout.format} keeps whole rows, and no statistics." * bool(layout.groups)
+        remark = f"{layout.format} stores whole rows and has no statistics, so nothing is skipped."
+        return remark if layout.groups else ""
     if not where:
         return ""
     whole = layout.whole_column(_position(layout, where.column))
     compares = where.operator in _MAY_PASS
     if where.operator == "=" and whole.has_bloom_filter:
-        return "The column's bloom filters may let it skip more."
+        return "The column has bloom filters, which may let the query skip more."
     if skipped:
         return ""
     if (whole.least if compares else whole.nulls) is None:
         return f"The file has no statistics for {where.column} that would help."
     if compares and len(layout.groups) > 1:
-        return f"Each one's range may hold a match. Rows sorted by {where.column} skip best."
+        return (
+            f"Nothing is skipped, because each {layout.group_name} has a range of values that "
+            f"may hold a match. Sort the rows by {where.column} to let queries skip more."
+        )
     return ""

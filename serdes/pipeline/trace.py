@@ -40,9 +40,10 @@ _ABSENT = (
 )
 _LEFT_OUT = {
     "parsed": "{label} is not lazy: it parses every field, whichever columns are selected.",
-    "not parsed": "{label} is lazy. It finds where the fields lie, and parses one only when the "
-    "query asks for it.",
-    "not read": "The file keeps each column apart, so one that is not selected is not even read.",
+    "not parsed": "{label} is lazy. It finds where each field begins and ends, and parses a "
+    "field only when the query asks for it.",
+    "not read": "The file stores each column separately, so a column that is not selected is not "
+    "even read.",
 }
 
 
@@ -129,7 +130,9 @@ def follow(
         for field, value in zip(fields, values, strict=True)
     )
     fails = batch.worst_causes()[0] >= FIRST_FAILURE
-    written, back = (None, "There is no row to write.") if fails else _back(serde, values, data)
+    written, back = (
+        (None, "There is no row to write.") if fails else _serialized(engine, serde, values, data)
+    )
     worst = max(range(len(fields)), key=lambda at: (fields[at].cell and shown.cells[at].cause) or 0)
     explanation = explained(engine, plain, one, worst)
     viewed, lost_in_the_view = (
@@ -139,8 +142,9 @@ def follow(
         "bytes": _bytes_sentence(one, offset, len(data)),
         "record": _record_sentence(part.table.stored_as, end),
         "fields": _LEFT_OUT[serde.unselected].format(label=serde.label),
-        "inspectors": "Hive never looks into the SerDe's row itself. It asks an ObjectInspector, "
-        "of which there are five kinds: primitive, list, map, struct and union.",
+        "inspectors": f"{engine.label} does not access the SerDe's row object directly. It asks an "
+        "ObjectInspector, of which there are five kinds: primitive, list, map, struct and "
+        "union.",
         "row": _row_sentence(explanation, fields[worst].name, lost_in_the_view, design.view),
         "serialize": back,
     }
@@ -199,8 +203,8 @@ def _record(scan: Scan, line: int) -> Records:
                 return records.slice(at, at + 1)
             break
     raise InputError(
-        f"{scan.files[0].name} has no record {line:,}. They count from 1, and header and footer "
-        "lines are no records."
+        f"{scan.files[0].name} has no record {line:,}. Numbers start at 1, and header and footer "
+        "lines are not records."
     )
 
 
@@ -247,36 +251,50 @@ def _inspector(name: str, type_: HiveType, value: Any) -> Inspector:
     return Inspector(name, category, "" if parts else str(type_), text, children)
 
 
-def _back(serde: SerDe, values: list[Any], data: bytes) -> tuple[str | None, str]:
+def _serialized(
+    engine: Engine, serde: SerDe, values: list[Any], data: bytes
+) -> tuple[str | None, str]:
     if isinstance(serde, BinarySerDe):
-        return None, "An INSERT hands the row to the format's writer, which packs many at a time."
+        return (
+            None,
+            "An INSERT passes the row to the format's writer, which stores many rows together.",
+        )
     try:
         record = serde.write(values)
     except DesignError as error:
         return None, str(error)
     except ValueError as error:
-        return None, f"Hive fails to write this row: {error}"
-    outcome = "the very bytes that were read" if record == data else "other bytes than were read"
+        return None, f"{engine.label} fails to write this row: {error}"
+    outcome = (
+        "exactly the bytes that were read"
+        if record == data
+        else "bytes that differ from those read"
+    )
     sentence = f"An INSERT of the whole row calls serialize, which gives {outcome}."
     return visible(as_text(record, _LONGEST)), sentence
 
 
 def _bytes_sentence(one: Records, offset: int | None, size: int) -> str:
     if one.schema:
-        return f"{one.place(0)} is packed together with other rows, and has no bytes of its own."
+        return f"{one.place(0)} is stored together with other rows, and has no bytes of its own."
     where = "" if offset is None else f", from offset {offset:,}"
     if offset and one.lines[0] == 1:
         where += ", after the byte order mark"
     if codec := codec_of(one.file):
-        where += f" once {codec.name} has unpacked the file"
+        where += f" of the data that {codec.name} decompresses"
     return f"{one.place(0)}: {size:,} bytes{where}. They carry no names and no types."
 
 
 def _record_sentence(stored_as: str, end: bytes) -> str:
     if stored_as != TEXTFILE:
-        return f"The InputFormat of {stored_as} unpacks the file, and hands the SerDe one record."
+        return (
+            f"The InputFormat of {stored_as} decodes the file, and passes one record to the SerDe."
+        )
     cut = f"at {quoted(end)}, which it drops" if end else "at the end of the file"
-    return f"TextInputFormat knows no columns. It cuts {cut}, and hands the SerDe this record."
+    return (
+        f"TextInputFormat knows nothing about columns. It ends the record {cut}, and passes it "
+        "to the SerDe."
+    )
 
 
 def _row_sentence(landed: Explanation, name: str, lost_in_the_view: str, view: View | None) -> str:

@@ -32,9 +32,9 @@ class TypedView:
     ) -> None:
         if view.sql:
             raise PreviewError(
-                f"We cannot preview the view {view.name}, which is more than trims, NULL tests, "
-                "replacements, date patterns and casts. It is exported unchanged. Read the landing "
-                "table (--landing).",
+                f"We cannot preview the view {view.name}, because it uses more than trims, NULL "
+                "tests, replacements, date patterns and casts. It is exported unchanged. To see "
+                "the raw table under it, give --landing.",
                 "view",
             )
         places = {column.name: at for at, column in enumerate(table.columns)}
@@ -55,8 +55,8 @@ class TypedView:
                 and not is_epoch
             ):
                 raise PreviewError(
-                    f"We cannot preview the view's {column.name}, because {column.source} is not "
-                    "a STRING. Make it one.",
+                    f"We cannot preview the view's column {column.name}, because {column.source} "
+                    "is not a STRING. Change its type to STRING.",
                     "columns",
                 )
             for step in column.steps:

@@ -25,7 +25,7 @@ def test_a_folder_gives_its_name_and_typed_partition_columns(tmp_path):
 
 
 def test_a_file_outside_the_layout_is_named():
-    with pytest.raises(InputError, match=r"stray\.csv is not in folders p=…"):
+    with pytest.raises(InputError, match=r"stray\.csv is not in partition folders such as p=…"):
         serdes.detect([File("p=1/f", b"1\n"), File("stray.csv", b"2\n")])
 
 

@@ -14,8 +14,8 @@ LATIN_1 = {**PIPES, "serialization.encoding": "ISO-8859-1"}
     [
         ("a STRING", LATIN_1, b"Caf\xe9", b"Cafe", "garbled text"),
         ("a BINARY", PIPES, b"a.b", b"aGk=", "a is NULL where it is not base64"),
-        ("a ARRAY<INT>", PIPES, b"1,,", b"1,2", "a may get other items"),
-        ("a ARRAY<STRING>, b MAP<INT,INT>", PIPES, b"|1:2", b"x|", "a may get other items"),
+        ("a ARRAY<INT>", PIPES, b"1,,", b"1,2", "a may get different items"),
+        ("a ARRAY<STRING>, b MAP<INT,INT>", PIPES, b"|1:2", b"x|", "a may get different items"),
     ],
 )
 def test_the_finding_needs_a_value_that_a_job_misreads(columns, settings, harmed, harmless, said):

@@ -110,7 +110,7 @@ def test_conditions_are_parsed(text, parts):
         ("id = 1 AND id = 2", "one column"),
         ("id <> 1", "one column"),
         ("day > 31.01.2024", "like 2024-01-31"),
-        ("id = nan", "id is INT"),
+        ("id = nan", "id has the type INT"),
         ("nope = 1", "no column 'nope'"),
     ],
 )

@@ -54,7 +54,7 @@ def test_a_lost_value_is_explained_and_written_back_as_the_null_marker():
     journey = follow(File("f", b"1|x\n"), design("a INT, b INT"), 1)
     assert journey.written == "1|\\N"
     assert journey.sentences["row"].startswith('In b: Hive cannot read "x"')
-    assert "other bytes" in journey.sentences["serialize"]
+    assert "bytes that differ" in journey.sentences["serialize"]
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])

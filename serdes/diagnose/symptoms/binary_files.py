@@ -19,6 +19,7 @@ from serdes.model import edits
 from serdes.model.cause import FIRST_PROBLEM, Cause
 from serdes.model.errors import SerdesError
 from serdes.model.partitions import unpartitioned
+from serdes.model.plural import counted
 from serdes.model.property import Property
 from serdes.model.table import TEXTFILE, Column, Design, Table
 from serdes.storage.containers import NAMES, container_of
@@ -26,7 +27,7 @@ from serdes.storage.containers import NAMES, container_of
 _NAMED = 8
 _TITLES = {
     Cause.UNREAD_COLUMN: "The file has values that the table does not read",
-    Cause.OTHER_COLUMN: "Columns are read from another place than their names say",
+    Cause.OTHER_COLUMN: "Columns get the values of columns with other names",
 }
 _SETTINGS: dict[str, list[tuple[Property, str | None, str]]] = {
     "ORC": [(CASE_SENSITIVE, "false", "Match fields in any letter case")],
@@ -42,8 +43,8 @@ def binary_file_under_a_text_table(trial: Trial) -> Iterator[Symptom]:
             yield Symptom(
                 "wrong_format",
                 f"{file.name} is {NAMES[container]}, not text",
-                f"{trial.engine.label} cuts its bytes into lines as if they were text. The table "
-                f"needs STORED AS {container}.",
+                f"{trial.engine.label} splits its bytes into lines as if they were text. The "
+                f"table needs STORED AS {container}.",
                 np.ones(len(trial.sample), np.bool_),
                 (Candidate(f"Store it as {container}", Design(own)) for own in _detected(trial)),
             )
@@ -108,7 +109,7 @@ def _candidates(
     table, (own,) = design.table, detected()
     if cause is Cause.JULIAN and table.stored_as == "ORC":
         gregorian = edits.set_properties(design, {GREGORIAN.key: "true"})
-        yield Candidate("Take early dates for Gregorian", gregorian, needs_choice=True)
+        yield Candidate("Read early dates as Gregorian", gregorian, needs_choice=True)
     for prop, value, label in _SETTINGS.get(table.stored_as, ()):
         yield Candidate(label, edits.set_properties(design, {prop.key: value}))
     if design.view:
@@ -130,6 +131,8 @@ def _column_changes(
     for at, column in enumerate(columns):
         stored = own.columns[at : at + 1] if by_position else [by_name.get(bare(column.name))]
         for each in filter(None, stored if column.name == name else ()):
+            if by_name.get(bare(column.name), each) is not each:
+                continue  # The file has this column in another place, which a type would only hide.
             changed = replace(
                 column, type=each.type, name=column.name if by_position else each.name
             )
@@ -140,10 +143,10 @@ def _column_changes(
         unread = [column for column in own.columns if column.name not in given]
         absent = [] if by_position else sorted(given.keys() - {c.name for c in own.columns})
         for each in unread:
-            for slip in difflib.get_close_matches(each.name, absent, 1, 0.75):
-                renamed = [replace(c, name=each.name) if c.name == slip else c for c in columns]
-                yield f"Rename {slip} to {each.name}", renamed
+            for typo in difflib.get_close_matches(each.name, absent, 1, 0.75):
+                renamed = [replace(c, name=each.name) if c.name == typo else c for c in columns]
+                yield f"Rename {typo} to {each.name}", renamed
         added = own.columns[len(columns) :] if by_position else unread
-        yield f"Add {len(added)} column{'s' * (len(added) != 1)}", [*columns, *added]
+        yield f"Add {counted(len(added), 'column')}", [*columns, *added]
         ordered = [given.pop(column.name, column) for column in own.columns]
         yield "Put the columns in the file's order", [*ordered, *given.values()]

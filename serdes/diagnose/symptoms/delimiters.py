@@ -55,31 +55,32 @@ def wrong_delimiter(trial: Trial) -> Iterator[Symptom]:
         FIELD_DELIM.value(trial.table.properties) if FIELD_DELIM in trial.serde.properties else ""
     )
     typed = trial.table.as_typed.get(written, written)
-    meant = _as_meant(typed)
+    meant = _intended_delimiter(typed)
     uncut = trial.body & ~_has(trial, used)
     if meant and meant != used and 2 * (trial.body & _has(trial, meant)).sum() > trial.body.sum():
         yield Symptom(
             "delimiter_not_meant",
-            f"The delimiter is {quoted(used)}, and not the {quoted(meant)} that was meant",
-            "Hive takes one byte: a number from -128 to 127 is its value, and of other text only "
-            "the start counts. In SQL, octal escapes end at \\177, and there is no \\x.",
+            f"The delimiter is {quoted(used)}, and not the intended {quoted(meant)}",
+            f"{trial.engine.label} uses a single byte as the delimiter. A number from -128 to "
+            "127 is read as that byte's value. Of any other text, only the first character is "
+            "used. In SQL, the highest octal escape is \\177, and \\x escapes do not exist.",
             trial.body & _has(trial, meant),
-            [_cutting_at(trial, meant)],
+            [_with_delimiter(trial, meant)],
         )
     elif 2 * uncut.sum() > trial.body.sum():
         found = sniff_lines(trial.lines).delimiter.encode(errors="surrogateescape")
-        hint = f" They seem to be cut by {quoted(found)}." if found and found != used else ""
+        hint = f" Their delimiter seems to be {quoted(found)}." if found and found != used else ""
         yield Symptom(
             "first_column",
             "Everything lands in the first column",
             f"The table's delimiter, {quoted(used)}, is not in these lines.{hint}",
             uncut,
-            [_cutting_at(trial, found)] if hint else [],
+            [_with_delimiter(trial, found)] if hint else [],
             related=trial.body,
         )
 
 
-def _as_meant(typed: str) -> bytes:
+def _intended_delimiter(typed: str) -> bytes:
     if found := re.fullmatch(
         r"\\([0-3]?[0-7]{1,2})|\\?0?x([\da-fA-F]{2})|\^([A-Z])|(\\t)|(1[2-9]\d|2[0-5]\d)", typed
     ):
@@ -89,8 +90,8 @@ def _as_meant(typed: str) -> bytes:
     return typed.encode(errors="replace")
 
 
-def _cutting_at(trial: Trial, delimiter: bytes) -> Candidate:
-    text, label = delimiter.decode(errors="replace"), f"Cut at {quoted(delimiter)}"
+def _with_delimiter(trial: Trial, delimiter: bytes) -> Candidate:
+    text, label = delimiter.decode(errors="replace"), f"Use the delimiter {quoted(delimiter)}"
     if isinstance(trial.serde, OpenCSVSerde) and len(text) == 1:
         return Candidate(label, edits.set_properties(trial.design, {open_csv.SEPARATOR.key: text}))
     if len(delimiter) == 1:
@@ -113,7 +114,7 @@ def as_open_csv(trial: Trial, quote: str) -> Design | None:
     marker = NullIf((lazy_simple.NULL_FORMAT.value(trial.table.properties),))
     readings = {
         name: (
-            (marker,) * (Cause.NULL_MARKER in trial.causes[name])
+            ((marker,) if Cause.NULL_MARKER in trial.causes[name] else ())
             + edits.view_column(design, name).steps,
             type_,
         )
@@ -140,14 +141,13 @@ def quotes(trial: Trial) -> Iterator[Symptom]:
             continue
         design = as_open_csv(trial, quote)
         label = f"Make {quote} the quote character" if is_csv else "Use OpenCSVSerde"
-        label += ", with a view for the types" * bool(
-            design and design.view and not trial.design.view
-        )
+        if design and design.view and not trial.design.view:
+            label += ", with a view for the types"
         candidates = [Candidate(label, design)] if design else []
         sep = "".join(rf"\x{byte:02x}" for byte in _delimiter(trial))
         holds_one = rf"(.*{sep})? *{quote}[^{quote}]*{sep}[^{quote}]*{quote}({sep}.*)?"
         shifted = lines & matches(pc.replace_substring(trial.lines, quote * 2, "q"), holds_one)
-        detail = f"{trial.serde.label} does not take {quote} for a quote"
+        detail = f"{trial.serde.label} does not treat {quote} as a quote character"
         yield Symptom(
             "quoted_delimiters",
             "Delimiters inside quotes shift the fields",
@@ -159,14 +159,14 @@ def quotes(trial: Trial) -> Iterator[Symptom]:
         yield Symptom(
             "quotes_kept",
             "Quotes are kept in the values",
-            f"{detail}, so it stays in text, and makes a number NULL.",
+            f"{detail}, so the quotes stay in text values, and a quoted number becomes NULL.",
             lines,
             candidates,
         )
         return
 
 
-def eaten_escapes(trial: Trial) -> Iterator[Symptom]:
+def removed_escapes(trial: Trial) -> Iterator[Symptom]:
     lines = trial.with_cause(Cause.ESCAPE_EATEN)
     if isinstance(trial.serde, OpenCSVSerde):
         if open_csv.ESCAPE.value(trial.table.properties) in ("\\", '"'):
@@ -176,9 +176,9 @@ def eaten_escapes(trial: Trial) -> Iterator[Symptom]:
         change = {lazy_simple.ESCAPE.key: None}
     yield Symptom(
         "escapes_eaten",
-        "Backslashes are eaten",
-        f"{trial.serde.label} takes each for an escape and drops it. Before a closing quote, one "
-        "keeps the field open.",
+        "Backslashes are removed from the values",
+        f"{trial.serde.label} treats each backslash as an escape character and removes it. A "
+        "backslash before a closing quote keeps the field open.",
         lines,
         [Candidate("Use no escape character", edits.set_properties(trial.design, change))],
         related=_has(trial, b"\\"),
@@ -201,7 +201,8 @@ def padding(trial: Trial) -> Iterator[Symptom]:
         yield Symptom(
             "padded_fields",
             "Fields are padded with spaces",
-            "Hive does not trim them. Text keeps its spaces, and a whole number or flag is NULL.",
+            f"{trial.engine.label} does not trim them. Text keeps its spaces, and an integer or "
+            "a boolean becomes NULL.",
             np.any([padded[name] for name in readings], axis=0).reshape(-1),
             [Candidate("Trim them in a view", edits.through_view(trial.design, readings))],
         )
@@ -235,21 +236,23 @@ def inner_delimiters(trial: Trial) -> Iterator[Symptom]:
         level = absent[0]
         candidates = [
             Candidate(
-                f"Cut its parts at {quoted(mark.encode())}",
+                f"Split its items at {quoted(mark.encode())}",
                 edits.set_properties(trial.design, {props[level].key: mark}),
             )
             for mark in (marks[:3] if level < 2 else ())
         ]
-        detail = f"Hive cuts them at {quoted(used[level])}, which {name} never holds."
-        detail += " DDL can set only three levels of delimiters, and the fourth is \\004." * (
-            level == 2
+        detail = (
+            f"{trial.engine.label} splits them at {quoted(used[level])}, which does not appear "
+            f"in {name}."
         )
+        if level == 2:
+            detail += " DDL can set only three levels of delimiters. The fourth is always \\004."
         lines = matches(raw, f".*[{re.escape(''.join(marks[:3]))}].*")
-        title = f"The parts of {name} are not cut apart"
+        title = f"The items of {name} are not split"
         yield Symptom("inner_delimiter", title, detail, lines, candidates, name, related=trial.body)
 
 
-def odd_widths(trial: Trial) -> Iterator[Symptom]:
+def wrong_field_counts(trial: Trial) -> Iterator[Symptom]:
     extra = trial.row_causes == Cause.EXTRA_FIELDS
     detail = "If only a few lines have them, a delimiter inside a value has shifted the fields."
     for file in np.unique(trial.sample.file[extra]).tolist():
@@ -268,7 +271,8 @@ def odd_widths(trial: Trial) -> Iterator[Symptom]:
         yield Symptom(
             "missing_fields",
             "Lines with too few fields",
-            "The last columns are NULL. Look for a line end inside a value, a remark, or a cut.",
+            "The last columns are NULL. A value may contain a line break, the line may be a "
+            "comment, or the file may be truncated.",
             (last == Cause.MISSING_FIELD) & mask(trial.raw([*trial.cells][-1]).is_null()),
         )
 

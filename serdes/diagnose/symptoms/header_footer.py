@@ -20,7 +20,9 @@ from serdes.pipeline.account.misreads import repeated_header
 from serdes.values.arrays import Mask, matches
 
 _NAMED = 8
-_TAKES_EVERY_LINE = "Hive takes every line for a row unless it is told to skip some."
+_TAKES_EVERY_LINE = (
+    "{engine} reads every line as a row, unless the table says how many lines to skip."
+)
 
 
 def _skipping(
@@ -56,19 +58,19 @@ def header_as_data(trial: Trial) -> Iterator[Symptom]:
     yield Symptom(
         "header_as_data",
         "The header is read as data" if has_names else "A title or a comment is read as data",
-        _TAKES_EVERY_LINE,
+        _TAKES_EVERY_LINE.format(engine=trial.engine.label),
         trial.body & _lines(trial, found),
         _skipping(trial, HEADER, counts, needs_choice=not plain),
     )
 
 
-def header_again(trial: Trial) -> Iterator[Symptom]:
+def repeated_headers(trial: Trial) -> Iterator[Symptom]:
     names = {name: None for top in trial.tops.values() for name in top.settled_names}
     yield Symptom(
         "repeated_header",
-        "The header comes again among the rows",
-        "Hive skips lines only at the start of a file. Keep the joined files apart, or remove "
-        "these lines.",
+        "The header is repeated among the rows",
+        f"{trial.engine.label} skips header lines only at the start of a file. If several files "
+        "were joined into this one, keep them as separate files. Otherwise remove these lines.",
         repeated_header(list(names), [trial.raw(name) for name in list(trial.cells)[:_NAMED]]),
     )
 
@@ -81,8 +83,8 @@ def footer_as_data(trial: Trial) -> Iterator[Symptom]:
         lines |= (sample.file == file) & (sample.lines_after < count)
     yield Symptom(
         "footer_as_data",
-        "A total or a remark at the end is read as data",
-        _TAKES_EVERY_LINE,
+        "A total or a note at the end is read as data",
+        _TAKES_EVERY_LINE.format(engine=trial.engine.label),
         trial.body & lines,
         _skipping(trial, FOOTER, counts.values()),
     )
@@ -95,8 +97,8 @@ def rows_skipped(trial: Trial) -> Iterator[Symptom]:
     yield Symptom(
         "no_header",
         "A file has neither the header nor any row",
-        "Hive skips its text unread, as if it were the header. It may be an error page, or a file "
-        "of another table. Fetch it again, or remove it.",
+        f"{trial.engine.label} skips the file's text as if it were the header. It may be an "
+        "error page, or a file of another table. Download it again, or remove it.",
         _lines(trial, {at: lost(top.skipped) for at, top in trial.tops.items() if top.is_foreign}),
     )
     first = _lines(trial, {at: lost(top.skipped) for at, top in trial.tops.items()})
@@ -139,8 +141,8 @@ def other_header(trial: Trial) -> Iterator[Symptom]:
             f" and {len(tops) - 1} more" if len(tops) > 1 else ""
         )
         detail = (
-            f"The header has {', '.join(pairs[:_NAMED])}{more}. Hive takes fields by position, "
-            "and never reads the header."
+            f"The header has {', '.join(pairs[:_NAMED])}{more}. {trial.engine.label} takes "
+            "fields by position, and never reads the header."
         )
         if misplaced:
             lines = trial.shown & np.isin(sample.file, list(tops))
@@ -176,7 +178,7 @@ def empty_rows(trial: Trial) -> Iterator[Symptom]:
     yield Symptom(
         "empty_rows",
         "Blank lines abort the query" if fails else "Empty lines are read as rows",
-        "Hive passes every line to the SerDe, even a blank one.",
+        f"{trial.engine.label} passes every line to the SerDe, even a blank one.",
         lines,
         [Candidate("Drop empty rows in a view", design)],
     )

@@ -27,11 +27,13 @@ KIND = "job_differs"
 _A_JOB = "A query that runs as a job, such as GROUP BY or INSERT,"
 
 
-def read_otherwise_by_jobs(trial: Trial) -> Iterator[Symptom]:
+def job_differences(trial: Trial) -> Iterator[Symptom]:
     table, none = trial.serde.for_hive(trial.table), np.zeros(len(trial.sample), np.bool_)
     details = list(_of_settings(table))
     if trial.framing.footer and any(codec_of(file.name) for file in trial.sample.files):
-        details.append(f"{_A_JOB} returns the footer of a compressed file as rows. Unpack it.")
+        details.append(
+            f"{_A_JOB} returns the footer of a compressed file as rows. Decompress the file."
+        )
     if causes := [*_of_the_reader(trial, table), *_of_openx(trial), *_of_casts(trial)]:
         details.append(
             f"{_A_JOB} is vectorized by default, and then {'; '.join(causes)}. Run "
@@ -46,8 +48,8 @@ def read_otherwise_by_jobs(trial: Trial) -> Iterator[Symptom]:
 def _of_settings(table: Table) -> Iterator[str]:
     if RECORD_DELIMITER.key in table.properties:
         yield (
-            f"{_A_JOB} ignores the table's {RECORD_DELIMITER.key}, and cuts the files at line "
-            "ends. Convert the files."
+            f"{_A_JOB} ignores the table's {RECORD_DELIMITER.key}, and splits the files at line "
+            "breaks. Convert the files."
         )
 
 
@@ -59,12 +61,12 @@ def _of_the_reader(trial: Trial, table: Table) -> Iterator[str]:
     if not trial.lines.filter(trial.body).equals(trial.sample.data.filter(trial.body)):
         yield f"it ignores {ENCODING.key}, and returns garbled text"
     if not NULL_FORMAT.value(table.properties).isascii():
-        yield f"it misses a {NULL_FORMAT.key} that is not ASCII"
+        yield f"it does not recognize a {NULL_FORMAT.key} that is not ASCII"
     for name, cells in trial.cells.items():
         if cells.type is Primitive.BINARY and not _all_match(cells, r"[A-Za-z\d+/]*=*"):
             yield f"{name} is NULL where it is not base64"
         elif not isinstance(cells.type, ScalarType) and _has_gaps(cells):
-            yield f"{name} may get other items where one is empty, missing or bad"
+            yield f"{name} may get different items where an item is empty, missing or invalid"
 
 
 def _of_openx(trial: Trial) -> Iterator[str]:
@@ -93,7 +95,10 @@ def _of_casts(trial: Trial) -> Iterator[str]:
             trial.engine.values.cast, landed[column.source], tuple(steps), Primitive.STRING
         ).values
         if not _all_match(replace(trial.cells[column.name], raw=texts), r"[+-]?\d+(\.\d*)?"):
-            yield f"the view's {column.name} may be NULL where its text is more than a number"
+            yield (
+                f"the view's {column.name} may be NULL where its text has other characters "
+                "beside the number"
+            )
 
 
 def _all_match(cells: Cells, pattern: str) -> bool:

@@ -26,7 +26,7 @@ from serdes.pipeline.display import quoted
 from serdes.storage.content import content_problem, is_utf16
 from serdes.values.encoding import ENCODING
 
-_BUILT_IN_TWINS = {HCatalogJsonSerDe: JsonSerDe, ContribRegexSerDe: RegexSerDe}
+_BUILT_IN_EQUIVALENTS = {HCatalogJsonSerDe: JsonSerDe, ContribRegexSerDe: RegexSerDe}
 _LINE_FAULTS = {
     Cause.REFUSED_LINE: "Lines that the SerDe cannot read abort the query",
     Cause.NOT_A_RECORD: "Lines that the SerDe cannot read become rows of NULLs",
@@ -39,14 +39,16 @@ _LINE_FAULTS = {
 def needs_a_jar(trial: Trial) -> Iterator[Symptom]:
     serde, none = type(trial.serde), np.zeros(len(trial.sample), np.bool_)
     if serde.jar:
-        twins = [twin for kind, twin in _BUILT_IN_TWINS.items() if kind is serde]
+        equivalents = [
+            built_in for kind, built_in in _BUILT_IN_EQUIVALENTS.items() if kind is serde
+        ]
         candidates = (
             Candidate(
                 f"Use {t.label}, which is built in",
                 with_serde(trial.design, t.class_name, {}),
                 True,
             )
-            for t in twins
+            for t in equivalents
         )
         title = f"{serde.label} needs a jar"
         yield Symptom("needs_jar", title, serde.setup, none, candidates, harms=False)
@@ -76,12 +78,16 @@ def not_in_lines(trial: Trial) -> Iterator[Symptom]:
     if rewrite.encoding:
         kind, title, label = "wrong_encoding", "The file is UTF-16", "Rewrite the file as UTF-8"
         detail = (
-            "Hive cuts lines before it decodes them, so no SerDe can read it under any encoding."
+            f"{trial.engine.label} splits a file into lines before it decodes them, so no SerDe "
+            "can read UTF-16, whatever encoding the table declares."
         )
     elif isinstance(trial.serde, JsonLinesSerDe):
         kind, title = "json_not_lines", "The JSON is pretty-printed, or one top-level array"
-        detail = "No SerDe can read that: each takes one whole object a line."
-        label = "Rewrite the file with one object a line"
+        detail = (
+            "No SerDe can read that, because every JSON SerDe needs one complete object on each "
+            "line."
+        )
+        label = "Rewrite the file with one object per line"
     else:
         return
     yield Symptom(kind, title, detail, trial.body, [Candidate(label, design, rewrite=rewrite)])
@@ -94,7 +100,7 @@ def several_objects(trial: Trial) -> Iterator[Symptom]:
         "A line has several JSON objects, and only the first is read",
         "The SerDe takes one object from each line, and drops the others without an error.",
         trial.row_causes == Cause.OBJECTS_DROPPED,
-        [Candidate("Rewrite the file with one object a line", trial.design, rewrite=rewrite)],
+        [Candidate("Rewrite the file with one object per line", trial.design, rewrite=rewrite)],
     )
 
 
@@ -102,7 +108,9 @@ def json_under_another_serde(trial: Trial) -> Iterator[Symptom]:
     is_delimited = not isinstance(trial.serde, RegexSerDe) and not trial.serde.by_name
     if is_delimited and len(trial.table.columns) > 1 and are_json_lines(trial.lines):
         fix = Candidate("Use JsonSerDe", with_serde(trial.design, JsonSerDe.class_name, {}))
-        detail = f"{trial.serde.label} cuts them at delimiters, and knows nothing of keys."
+        detail = (
+            f"{trial.serde.label} splits them at delimiters, and does not understand JSON keys."
+        )
         yield Symptom("wrong_format", "The lines are JSON objects", detail, trial.body, [fix])
 
 
@@ -119,8 +127,9 @@ def line_ends_in_quotes(trial: Trial) -> Iterator[Symptom]:
     rewrite = replace(rewrite, mark="".join(quote_marks(design.table)))
     yield Symptom(
         "embedded_line_ends",
-        "Line ends inside quoted fields break records apart",
-        "Hive cuts lines before any SerDe sees the quotes, so no SerDe can read these records.",
+        "Line breaks inside quoted fields split the records",
+        f"{trial.engine.label} splits a file into lines before any SerDe sees the quotes, so no "
+        "SerDe can read these records.",
         lines,
         [Candidate("Rewrite the file as JSON lines", design, rewrite=rewrite)],
     )
@@ -131,13 +140,13 @@ def unread_keys(trial: Trial) -> Iterator[Symptom]:
         return
     if isinstance(trial.serde, OpenXJsonSerDe):
         design = edits.set_properties(trial.design, {openx.CASE_INSENSITIVE.key: "false"})
-        candidates = [Candidate("Tell keys apart by letter case", design)]
+        candidates = [Candidate("Make keys case-sensitive", design)]
     else:
         candidates = []
     yield Symptom(
         "repeated_keys",
         "Keys repeat, or differ only in letter case",
-        "The SerDe takes them for one key, and keeps the last value.",
+        "The SerDe treats them as one key, and keeps the last value.",
         trial.row_causes == Cause.REPEATED_KEY,
         candidates,
         explains=False,
@@ -145,8 +154,9 @@ def unread_keys(trial: Trial) -> Iterator[Symptom]:
     keys = [quoted(key.encode(errors="replace")) for key, _ in trial.unread_keys.most_common(6)]
     yield Symptom(
         "unread_keys",
-        f"No column reads the key{'s' * (len(keys) > 1)} {', '.join(keys)}",
-        "Keys find their columns by name, and the values of the others are dropped.",
+        f"No column reads the {'keys' if len(keys) > 1 else 'key'} {', '.join(keys)}",
+        "Keys are matched to columns by name. The value of a key that matches no column is "
+        "dropped.",
         trial.with_cause(Cause.UNREAD_KEY, Cause.UNKNOWN_KEY),
         _ways_to_read_keys(trial),
         explains=False,
@@ -169,7 +179,9 @@ def _ways_to_read_keys(trial: Trial) -> Iterator[Candidate]:
     if mappings:
         is_openx = isinstance(trial.serde, OpenXJsonSerDe)
         design = with_serde(trial.design, OpenXJsonSerDe.class_name, mappings)
-        label = "Map the keys to their columns" + ", with OpenX, which needs a jar" * (not is_openx)
+        label = "Map the keys to their columns"
+        if not is_openx:
+            label += ", with the OpenX SerDe, which needs a jar"
         yield Candidate(label, design, needs_choice=not is_openx)
         return
     found, _ = keyed_fields(trial.engine, trial.table, trial.sample.data.filter(trial.body))

@@ -22,7 +22,7 @@ _REPAIRS: dict[str, Callable[[str], str]] = {
     "allow escaped quotes in quoted fields": lambda regex: re.sub(
         r'\[\^\\?"\][*+]', lambda _: _QUOTED, regex
     ),
-    "take - for a missing number": lambda regex: re.sub(
+    "accept - as a missing number": lambda regex: re.sub(
         r"\((\\d|\[0-9\])(\+|\*|\{[\d,]+\})\)", r"(?:-|\g<0>)", regex
     ),
     "ignore fields added at the end": lambda regex: regex.removesuffix("$") + "(?: .*)?",
@@ -32,13 +32,13 @@ _REPAIRS: dict[str, Callable[[str], str]] = {
 }
 
 
-def eaten_backslashes(trial: Trial) -> Iterator[Symptom]:
+def lost_backslashes(trial: Trial) -> Iterator[Symptom]:
     regex = trial.table.properties.get(KEY, "")
     if typed := trial.table.as_typed.get(regex):
         yield Symptom(
             "literal_backslashes",
-            "The SQL literal ate the regex's backslashes",
-            f"In SQL a single backslash is dropped, so the SerDe gets {regex}",
+            "The SQL string literal lost the regex's backslashes",
+            f"In an SQL string a single backslash is dropped, so the SerDe gets {regex}",
             trial.row_causes == Cause.UNMATCHED,
             [Candidate("Double the backslashes", edits.set_properties(trial.design, {KEY: typed}))],
             related=trial.body,
@@ -55,8 +55,9 @@ def unmatched_lines(trial: Trial) -> Iterator[Symptom]:
         rewrite = Rewrite(joins="regex", mark=start)
         yield Symptom(
             "embedded_line_ends",
-            "Events of several lines are broken apart",
-            "Hive cuts lines before the regex runs, so no SerDe can read a stack trace.",
+            "Events that span several lines are split",
+            f"{trial.engine.label} splits a file into lines before the regex runs, so no SerDe "
+            "can read a stack trace as one row.",
             continued,
             [Candidate("Rewrite the file as JSON lines", trial.design, rewrite=rewrite)],
         )
@@ -66,7 +67,10 @@ def unmatched_lines(trial: Trial) -> Iterator[Symptom]:
         first = trial.sample.data.filter(rest)[0].as_py()
         detail = explain(trial.engine, trial.design.landing, first, 0).sentence
         if _byte_widths(trial):
-            detail += " If the widths count bytes, note that a regex counts characters."
+            detail += (
+                " A regex counts characters, so widths that count bytes do not fit text that is "
+                "not ASCII."
+            )
         yield Symptom("unmatched", "Lines do not match the regex", detail, lines, _repairs(trial))
 
 
@@ -83,10 +87,9 @@ def _shared_start(trial: Trial, matched: Mask) -> str:
 
 
 def _byte_widths(trial: Trial) -> list[re.Match[str]]:
-    has_wide_text = not matches(trial.lines, r"[\x00-\x7f]*").all()
-    return (
-        list(re.finditer(r"\(\.\{(\d+)\}\)", trial.table.properties.get(KEY, ""))) * has_wide_text
-    )
+    if matches(trial.lines, r"[\x00-\x7f]*").all():
+        return []
+    return list(re.finditer(r"\(\.\{(\d+)\}\)", trial.table.properties.get(KEY, "")))
 
 
 def _repairs(trial: Trial) -> Iterator[Candidate]:
@@ -98,7 +101,9 @@ def _repairs(trial: Trial) -> Iterator[Candidate]:
         return Candidate(label.capitalize(), edits.set_properties(trial.design, {KEY: new}))
 
     if "\\\\" in regex:
-        yield with_regex("halve the doubled backslashes", regex.replace("\\\\", "\\"))
+        yield with_regex(
+            "replace each double backslash with a single one", regex.replace("\\\\", "\\")
+        )
     useful = {label: repair for label, repair in _REPAIRS.items() if repair(regex) != regex}
     for count in (1, 2, 3):
         for labels in itertools.combinations(useful, count):

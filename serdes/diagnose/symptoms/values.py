@@ -27,7 +27,7 @@ from serdes.model.types import (
     Primitive,
     ScalarType,
 )
-from serdes.model.view import NullIf, Trim
+from serdes.model.view import NullIf, Step, Trim
 from serdes.pipeline.display import quoted
 from serdes.values.arrays import Mask, mask, matches
 from serdes.values.encoding import ENCODING, codec_for, decode, surely_utf8
@@ -39,7 +39,7 @@ _TOLD = (*WHOLE_ROW, Cause.UNDECODABLE, Cause.ESCAPE_EATEN, Cause.UNREAD_KEY, Ca
 _EFFECTS = {
     Group.ALTERED: "are changed",
     Group.LOST: "silently become NULL",
-    Group.UNRELIABLE: "cannot be relied on",
+    Group.UNRELIABLE: "are unpredictable",
     Group.FAILS: "abort the query",
 }
 _CHOICES = {
@@ -66,9 +66,9 @@ def wrong_encoding(trial: Trial) -> Iterator[Symptom]:
     lines = trial.with_cause(Cause.UNDECODABLE)
     if not is_utf8 and trial.serde.by_name:
         lines |= foreign & (trial.row_causes == Cause.REFUSED_LINE)
-    remedy = f"Set {ENCODING.key} (--encoding) to the file's, such as windows-1252."
+    remedy = f"Set {ENCODING.key} (--encoding) to the file's encoding, such as windows-1252."
     if ENCODING not in trial.serde.properties:
-        remedy = f"This SerDe has no {ENCODING.key}. Use one that has, or save the file as UTF-8."
+        remedy = f"This SerDe ignores {ENCODING.key}. Use another SerDe, or save the file as UTF-8."
     yield Symptom("wrong_encoding", f"Bytes that are not {name}", remedy, lines, explains=False)
 
 
@@ -96,7 +96,7 @@ def null_markers(trial: Trial) -> Iterator[Symptom]:
             # Among several spellings of NULL, an empty field is one more.
             has_empty = is_text and len(words) > 1 and (unread & mask(pc.equal(raw, b""))).any()
             empties |= mask(pc.equal(raw, b"")) & has_empty
-            spellings[name] = [""] * bool(has_empty) + sorted(words)
+            spellings[name] = ["", *sorted(words)] if has_empty else sorted(words)
     every = sorted({word for words in spellings.values() for word in words})
     has_marker = NULL_FORMAT in trial.serde.properties
     marker = quoted(NULL_FORMAT.value(trial.table.properties).encode())
@@ -104,11 +104,11 @@ def null_markers(trial: Trial) -> Iterator[Symptom]:
         "null_marker",
         f"The file writes NULL as {', '.join(quoted(word.encode()) for word in every if word)}",
         (
-            f"The table's one marker is {marker}."
+            f"A table has only one NULL format, and here it is {marker}."
             if has_marker
-            else f"{trial.serde.label} has no NULL marker."
+            else f"{trial.serde.label} has no NULL format."
         )
-        + " Another spelling stays text, or counts as a bad value.",
+        + " Any other spelling of NULL stays text, or counts as an invalid value.",
         lines | empties,
         _ways_to_null(trial, spellings, every),
         explains=False,
@@ -145,7 +145,8 @@ def ignored_types(trial: Trial) -> Iterator[Symptom]:
     yield Symptom(
         "types_ignored",
         f"{trial.serde.label} ignores the declared types",
-        f"Hive returns {', '.join(list(ignored)[:5])} as STRING, so they sort and compare as text.",
+        f"{trial.engine.label} returns {', '.join(list(ignored)[:5])} as STRING, so they sort "
+        "and compare as text.",
         trial.shown,
         [Candidate("Cast them in a view", edits.through_view(trial.design, casts))],
         explains=False,
@@ -173,8 +174,8 @@ def lost_values(trial: Trial) -> Iterator[Symptom]:
             )
 
 
-def _null_words(raw: pa.BinaryArray, struck: Mask) -> Mask:
-    short = pc.unique(raw.filter(struck & matches(raw, r"[^\d].{0,6}"))).to_pylist()
+def _null_words(raw: pa.BinaryArray, affected: Mask) -> Mask:
+    short = pc.unique(raw.filter(affected & matches(raw, r"[^\d].{0,6}"))).to_pylist()
     return mask(pc.is_in(raw, pa.array([w for w in short if is_null_word(decode(w))], pa.binary())))
 
 
@@ -191,9 +192,10 @@ def _ways_to_read(trial: Trial, name: str, lines: Mask) -> Iterator[Candidate]:
         ColumnValues(trial.engine, raw, name),
     )
     kept = tuple(s for s in edits.view_column(trial.design, name).steps if isinstance(s, NullIf))
-    cleaning = (Trim(),) * (whole.padded_share > 0) + kept
+    cleaning: tuple[Step, ...] = (Trim(), *kept) if whole.padded_share > 0 else kept
     if type_ is Primitive.TIMESTAMP and TIMESTAMP_FORMATS in trial.serde.properties:
-        for format_ in ("iso8601", *["millis"] * any(len(text) == 13 for text in lost.some)):
+        has_millis = any(len(text) == 13 for text in lost.some)
+        for format_ in ("iso8601", "millis") if has_millis else ("iso8601",):
             formats = ",".join(
                 filter(None, (TIMESTAMP_FORMATS.value(trial.table.properties), format_))
             )

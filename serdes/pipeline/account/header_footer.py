@@ -125,7 +125,7 @@ class HeaderFooterFinder:
         lines = first.data[: count + self._room(first.data[count:], TOP_LINES)]
         rows = self._rows(lines)
         header = find_header(rows, max(count, _MAX_TITLE_LINES), self._known, self._declared)
-        kinds = [*header.kinds, *[LineKind.UNITS] * header.may_go_on][:count]
+        kinds = ([*header.kinds, LineKind.UNITS] if header.may_go_on else [*header.kinds])[:count]
         usual = UsualRows(rows[count:], self._declared)
         kinds += [usual.kind_if_skipped(row, LineKind.TITLE) for row in rows[len(kinds) : count]]
         # Nothing shows that such lines are titles. They may be an error page, or another format.

@@ -31,13 +31,13 @@ def with_codes_marked(name: str, cells: Cells) -> Cells:
     if not len(data):
         return cells
     first = data.take(offsets[:-1], mode="clip")
-    struck = ((first == ord("0")) | (first == ord("+"))) & (np.diff(offsets) > 1)
-    if not struck.any():
+    affected = ((first == ord("0")) | (first == ord("+"))) & (np.diff(offsets) > 1)
+    if not affected.any():
         return cells
     code = r"0\d+|\+\d{7,}" if names_a_code(name) else r"0\d{3,}"
-    struck[struck] = matches(keep(cells.raw, struck), code)
-    struck &= mask(cells.values.is_valid())
-    return replace(cells, causes=_at_least(cells.causes, struck, Cause.ZERO_DROPPED))
+    affected[affected] = matches(keep(cells.raw, affected), code)
+    affected &= mask(cells.values.is_valid())
+    return replace(cells, causes=_at_least(cells.causes, affected, Cause.ZERO_DROPPED))
 
 
 def with_context_marked(
@@ -94,5 +94,5 @@ def dropped_objects(records: Records, causes: Causes) -> Indices:
     return counts
 
 
-def _at_least(causes: Causes, struck: Mask, cause: Cause) -> Causes:
-    return np.maximum(causes, struck * np.uint8(cause)) if struck.any() else causes
+def _at_least(causes: Causes, affected: Mask, cause: Cause) -> Causes:
+    return np.maximum(causes, affected * np.uint8(cause)) if affected.any() else causes
