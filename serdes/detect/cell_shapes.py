@@ -19,8 +19,11 @@ _COMPOUND = re.compile(
     re.ASCII,  # or þ would be part of a word
 )
 
+# A digit, so that a masked value counts as a number. It is not ASCII, so that a comma beside it is
+# never taken for a decimal comma.
+_MASK = "\N{FULLWIDTH DIGIT ZERO}"
 _NUMBER = re.compile(
-    r"[+-]?[$€£]?(?:\d+(?:\.\d*|,\d+)?|\.\d+|\d{1,3}(?:[., ]\d{3})+[.,]\d+)(?:[eE][+-]?\d+)?"
+    r"[+-]?[$€£]?(?:[0-9]+,[0-9]+|\d+(?:\.\d*)?|\.\d+|\d{1,3}(?:[., ]\d{3})+[.,]\d+)(?:[eE][+-]?\d+)?"
     r"(?: ?[%€])?"
 )
 _SENTENCE = re.compile(r"[A-Z](?:[\w'’ -]|, (?=[a-z]))*+[.?!]")
@@ -47,8 +50,8 @@ _SHAPES = [
 
 
 def mask_compound_values(text: str) -> str:
-    """Puts 0 for each date, time, URL, path and address, whose punctuation delimits nothing."""
-    return _COMPOUND.sub("0", text)
+    """Masks each date, time, URL, path and address, whose punctuation delimits nothing."""
+    return _COMPOUND.sub(_MASK, text)
 
 
 def is_number(cell: str) -> bool:

@@ -26,7 +26,7 @@ _CUT = "\uffff"
 _COMMON = ",;\t|"
 # With an unpaired quote, the line is more likely the end of a quoted field.
 _COMMENT = re.compile(r'(?m)^(?:#|//)(?![,;\t|])(?:[^"\n]++|"[^"\n]*+")*+\n')
-_SEPARATING_COMMA = re.compile(r"(?m)^(?!-?[\d.]+,\d+$).*,(?! \w)")
+_SEPARATING_COMMA = re.compile(r"(?m)^(?!-?[0-9.]+,[0-9]+$).*,(?! \w)")
 # Takes in Latin-1 letters for the sake of þ and its like.
 _SYMBOL = re.compile(r"""[^\w\n"'()\[\]{}.-]|[\xa1-\xff]""")
 _SYMBOL_RUN = re.compile(r"""[^\w\s"'()\[\]{}.,?+-]{2,}""")

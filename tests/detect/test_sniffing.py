@@ -208,3 +208,11 @@ def test_any_bytes_give_a_dialect_that_occurs_in_them():
         dialect = sniff(data)
         assert dialect.delimiter.encode(errors="surrogateescape") in data
         assert dialect.quote.encode() in data
+
+
+@pytest.mark.parametrize("title", ["", "Q3 figures\n\n"])
+@pytest.mark.parametrize("value", ["2024-01-15", "10:30", "ann@example.org", "/usr/local/bin"])
+@pytest.mark.parametrize("line", ["{n},{value}\n", "{value},{n}\n"])
+def test_a_comma_between_a_number_and_a_date_is_no_decimal_comma(title, value, line):
+    text = title + "".join(line.format(n=n, value=value) for n in range(1, 60))
+    assert sniff(text.encode()).delimiter == ","

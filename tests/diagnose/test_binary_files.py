@@ -169,3 +169,11 @@ def test_a_parquet_name_that_hive_fails_on_is_a_finding_which_converting_mends()
 def test_a_mistyped_name_is_renamed():
     table = serdes.parse_ddl("CREATE TABLE t (idd BIGINT) STORED AS PARQUET")
     assert serdes.fix(arrows("parquet", id=[1]), table).applied[0][1].label == "Rename idd to id"
+
+
+def test_a_value_from_another_column_is_not_fixed_by_changing_the_type():
+    file = arrows("orc", name=["bolt"], id=[1])
+    table = serdes.parse_ddl("CREATE TABLE t (id INT, name STRING) STORED AS ORC")
+    fixes = {f.kind: [fix.label for fix in f.fixes] for f in serdes.check([file], table).findings}
+    assert fixes["other_column"] == ["Put the columns in the file's order"]
+    assert fixes["unparsable"] == ["Use the files' own schema"]
