@@ -23,8 +23,8 @@ _COMPOUND = re.compile(
 # never taken for a decimal comma.
 _MASK = "\N{FULLWIDTH DIGIT ZERO}"
 _NUMBER = re.compile(
-    r"[+-]?[$€£]?(?:[0-9]+,[0-9]+|\d+(?:\.\d*)?|\.\d+|\d{1,3}(?:[., ]\d{3})+[.,]\d+)(?:[eE][+-]?\d+)?"
-    r"(?: ?[%€])?"
+    r"[+-]?[$€£]?(?:[0-9]+,[0-9]+|\d+(?:\.\d*)?|\.\d+|\d{1,3}(?:[., ]\d{3})+[.,]\d+)"
+    r"(?:[eE][+-]?\d+)?(?: ?[%€])?"
 )
 _SENTENCE = re.compile(r"[A-Z](?:[\w'’ -]|, (?=[a-z]))*+[.?!]")
 _WORD = r"[\w.()\[\]/%&+?'’°$€£\udc80-\udcff-]"

@@ -54,7 +54,7 @@ def diagnose(
             yield Finding(
                 symptom.kind,
                 visible(symptom.title),
-                visible(symptom.detail),
+                visible(symptom.detail() if callable(symptom.detail) else symptom.detail),
                 rows=int(lines.sum()),
                 sampled=int((trial.body | lines).sum()),
                 partial=sample.partial,

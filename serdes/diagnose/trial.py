@@ -1,7 +1,7 @@
 """One design run on the sample, and the symptoms that can be read from it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
@@ -43,7 +43,7 @@ class Symptom:
 
     kind: str
     title: str
-    detail: str
+    detail: str | Callable[[], str]
     lines: Mask
     candidates: Iterable[Candidate] = ()
     column: str | None = None
@@ -72,10 +72,13 @@ class Trial:
         self.row_causes = self._spread(np.concatenate([batch.rows.causes for batch in batches]))
         self.causes = {name: self._spread(cells.causes) for name, cells in self.cells.items()}
 
-    def explain(self, lines: Mask, column: int = 0) -> str:
-        """Why the first of these lines has its value in the column at this position."""
+    def explain(self, lines: Mask, column: int = 0) -> Callable[[], str]:
+        """Why the first of these lines has its value in the column at this position.
+
+        It is worked out only when called, because trying a fix needs the symptoms but no words.
+        """
         record = self.sample.record(int(np.argmax(lines)))
-        return explained(self.engine, self.design, record, column).sentence
+        return lambda: explained(self.engine, self.design, record, column).sentence
 
     def _spread(self, causes: Causes) -> Causes:
         whole = np.zeros(len(self.sample), np.uint8)

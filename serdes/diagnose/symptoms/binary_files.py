@@ -76,6 +76,7 @@ def misread_values(trial: Trial) -> Iterator[Symptom]:
         position = (
             list(trial.causes).index(column) if column else int(np.equal(causes, cause).argmax())
         )
+        detail: str | Callable[[], str]
         if cause is Cause.UNREAD_COLUMN and cause not in causes:
             detail = f"No column reads {', '.join(list(trial.unread_keys)[:_NAMED])}."
         else:
