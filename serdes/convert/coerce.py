@@ -1,4 +1,4 @@
-"""Brings rows to the types of the table that is written."""
+"""Converts rows to the column types of the output table."""
 
 import itertools
 from collections.abc import Iterator, Mapping
@@ -43,7 +43,7 @@ class Coercer:
         records, kept, place = batch.records, batch.returned(), batch.records.place
         for when, causes in (
             ("left out", batch.worst_causes() * ~kept),
-            ("on reading", batch.rows.causes * kept),
+            ("while reading", batch.rows.causes * kept),
         ):
             self._reading.note_causes(
                 None, when, causes, lambda at: record_text(records, at), place
@@ -51,14 +51,14 @@ class Coercer:
         # One line can drop many objects, and each is a row.
         if more := batch.dropped_objects - int((batch.rows.causes == Cause.OBJECTS_DROPPED).sum()):
             self._reading.note(
-                None, f"on reading, {Cause.OBJECTS_DROPPED.label}", [0] * more, place
+                None, f"while reading, {Cause.OBJECTS_DROPPED.label}", [0] * more, place
             )
         columns, kept_place = [], among(np.flatnonzero(kept), place)
         for at, whole in enumerate(batch.rows.columns):
             cells = whole.filter(kept)
             causes = np.where(np.isin(cells.causes, WHOLE_ROW), 0, cells.causes)
             self._reading.note_causes(
-                scan.parser.names[at], "on reading", causes, cells.text, kept_place
+                scan.parser.names[at], "while reading", causes, cells.text, kept_place
             )
             columns.append(self._converted(at, cells, kept_place))
         return columns, kept_place
@@ -93,7 +93,9 @@ class Coercer:
     def _typed(self, column: int, plain: list[Any], place: Place) -> pa.Array:
         type_ = self._types[column]
         cells = Trees().read(type_, list(map(as_tree, plain)), "")
-        self._losses.note_causes(self.names[column], f"as {type_}", cells.causes, cells.text, place)
+        self._losses.note_causes(
+            self.names[column], f"when converted to {type_}", cells.causes, cells.text, place
+        )
         return cells.values
 
 

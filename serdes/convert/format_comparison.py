@@ -70,7 +70,7 @@ def compare_formats(
     sample = _first_batches(scan)
     rows = sum(int(batch.returned().sum()) for batch in sample)
     if not rows:
-        raise InputError("Hive returns no row under this table, so there is nothing to compare.")
+        raise InputError("Hive returns no rows for this table, so there is nothing to compare.")
     found: list[Measurement] = []
     for number, (to, codecs) in enumerate(_CANDIDATES.items(), 1):
         try:
@@ -138,7 +138,7 @@ def _recommendation(found: list[Measurement], rows: int) -> str:
 
     chosen = best("orc", "parquet") or best(*_CANDIDATES)
     if not chosen:
-        return "No format can hold this table."
+        return "None of the formats can store this table."
     kept = (
         f"changes {chosen.lost:,} of the values"
         if chosen.lost
@@ -146,16 +146,24 @@ def _recommendation(found: list[Measurement], rows: int) -> str:
     )
     plain = next((each for each in found if (each.to, each.codec) == ("text", "none")), None)
     size = (
-        f", and takes {chosen.size:,} bytes where plain text takes {plain.size:,}" if plain else ""
+        f", and needs {chosen.size:,} bytes, compared with {plain.size:,} bytes for plain text"
+        if plain
+        else ""
     )
-    sentences = [f"For a table that is queried, take {chosen.label}. It {kept}{size}."]
+    sentences = [f"For a table that you will query, use {chosen.label}. It {kept}{size}."]
     other = best("parquet" if chosen.to == "orc" else "orc")
     if other:
-        reason = "for the widest choice of engines" if other.to == "parquet" else "for Hive alone"
+        reason = (
+            "if many different engines must read the table"
+            if other.to == "parquet"
+            else "if only Hive reads the table"
+        )
         cost = f", but changes {other.lost:,} of the values" * bool(other.lost)
-        sentences.append(f"{other.label} suits too, {reason}: it takes {other.size:,}{cost}.")
+        sentences.append(
+            f"{other.label} is also a good choice {reason}. It needs {other.size:,} bytes{cost}."
+        )
     if rows < _TELLING_ROWS:
         sentences.append(
-            f"With only {rows:,} rows, the sizes are mostly metadata. Try a larger file."
+            f"With only {rows:,} rows, the file sizes are mostly metadata. Try a larger file."
         )
     return " ".join(sentences)

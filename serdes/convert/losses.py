@@ -1,4 +1,4 @@
-"""What a write loses, by column and reason."""
+"""Records the values that a write loses, by column and reason."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -59,7 +59,8 @@ class LossError(SerdesError):
     def __init__(self, written: Written) -> None:
         count = sum(loss.count for loss in written.losses)
         super().__init__(
-            f"Writing would lose or alter values ({count:,}), such as {written.losses[0]}."
+            f"Writing would lose or change values ({count:,} in total). For example, "
+            f"{written.losses[0]}."
         )
         self.written = written
 
@@ -96,7 +97,9 @@ class Losses:
         self, names: Sequence[str], meant: Sequence[pa.Array], back: Rows, place: Place
     ) -> None:
         fails = np.maximum.reduce([back.causes, *(c.causes for c in back.columns)]) >= FIRST_FAILURE
-        self.note(None, "would abort a query", np.flatnonzero(fails).tolist(), place)
+        self.note(
+            None, "would make a query on the new file fail", np.flatnonzero(fails).tolist(), place
+        )
         for name, values, cells in zip(names, meant, back.columns, strict=True):
             if values.equals(cells.values):
                 continue
@@ -105,7 +108,13 @@ class Losses:
             changed = [at for at, (a, b) in pairs if not fails[at] and _differ(a, b, cells.type)]
             for at in changed[:1]:
                 texts = [value_text(each[at], cells.type, nested=True) for each in both]
-                self.note(name, "would not read back", changed, place, " becomes ".join(texts))
+                self.note(
+                    name,
+                    "would be read back as a different value",
+                    changed,
+                    place,
+                    " becomes ".join(texts),
+                )
 
 
 def _differ(first: Any, second: Any, type_: HiveType) -> bool:

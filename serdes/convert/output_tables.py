@@ -21,13 +21,16 @@ from serdes.values.nested import as_struct
 
 # Each format's name, with what it is.
 FORMATS = {
-    "orc": "Columns in stripes, for Hive above all. A union becomes a struct",
-    "parquet": "Columns in row groups, for most engines. A union becomes a struct",
-    "avro": "Rows with their schema. Times keep milliseconds, and map keys become text",
-    "jsonl": "One JSON object a line",
-    "text": "Hive's own: Ctrl-A, B and C, with escapes",
-    "tsv": "Tabs, with backslash escapes and \\N for NULL",
-    "csv": "Quoted CSV with a header. Hive reads it as STRING, without NULLs or backslashes",
+    "orc": "Columnar format, best for Hive. A union becomes a struct",
+    "parquet": "Columnar format that most engines read. A union becomes a struct",
+    "avro": "Row format with a schema. Timestamps keep only milliseconds, and map keys become text",
+    "jsonl": "One JSON object per line",
+    "text": "Hive's default text format, delimited by Ctrl-A, Ctrl-B and Ctrl-C, with escapes",
+    "tsv": "Tab-separated text, with backslash escapes and \\N for NULL",
+    "csv": (
+        "Quoted CSV with a header. Hive reads every column as STRING, and NULLs and backslashes "
+        "are lost"
+    ),
 }
 _ESCAPED = {lazy_simple.ESCAPE.key: "\\", lazy_simple.ESCAPE_CRLF.key: "true"}
 _TEXT_SETTINGS = {
@@ -62,7 +65,7 @@ def converted(
     is that of a stripe, row group or block, in bytes. `nanoseconds` is for Parquet's timestamps.
     """
     if to not in FORMATS:
-        raise DesignError(f"There is no format {to!r}. Use {', '.join(FORMATS)}.")
+        raise DesignError(f"There is no format {to!r}. Use one of: {', '.join(FORMATS)}.")
     rows, comments = RowParser(engine, design), {c.name: c.comment for c in design.table.columns}
     columns = (
         Column(n, t, comments.get(n, "")) for n, t in zip(rows.names, rows.types, strict=True)
@@ -74,10 +77,15 @@ def converted(
         comment=design.table.comment,
     )
     if nanoseconds and to == "avro":
-        raise DesignError("Hive reads Avro's times in milliseconds. Choose ORC or Parquet.")
+        raise DesignError(
+            "Hive reads Avro timestamps only to the millisecond. To keep nanoseconds, choose "
+            "ORC or Parquet."
+        )
     if to in _TEXT_SETTINGS:
         if group_size is not None or bloom_columns:
-            raise DesignError("Text has no stripes or bloom filters. Choose ORC or Parquet.")
+            raise DesignError(
+                "Text formats have no stripes or bloom filters. Choose ORC or Parquet."
+            )
         return Design(_as_text(table, to))
     unit = {TIME_UNIT.key: "nanos"} if nanoseconds and to == "parquet" else {}
     table = replace(

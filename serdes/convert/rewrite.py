@@ -1,4 +1,4 @@
-"""Writes files that no SerDe can read as one file that it can."""
+"""Rewrites files that no SerDe can read as one file that Hive can read."""
 
 from dataclasses import replace
 

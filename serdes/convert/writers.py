@@ -1,4 +1,4 @@
-"""Where columns of exact values go. Given `losses`, a sink reads them back to see what survives."""
+"""Text and binary writers. Given `losses`, they read their output back to find changed values."""
 
 import contextlib
 import io
@@ -28,7 +28,7 @@ Put = Callable[[list[pa.Array], Place], object]
 
 _FORMULA = r"(?s)[ \n]*[-=+@\t\r].*"
 _SIGNED_NUMBER = r" *[-+][\d.,]*(?:\d[eE][-+]?\d+)?"
-_UNWRITABLE = "left out: Hive fails to write it"
+_UNWRITABLE = "left out, because Hive cannot write it"
 
 
 class TextWriter:
@@ -50,7 +50,10 @@ class TextWriter:
         self._end = self._framing.delimiter or b"\n"
         self._record_end = re.compile(re.escape(self._framing.delimiter or b"") or rb"[\r\n]")
         if table.stored_as != TEXTFILE:
-            raise DesignError(f"We only read {table.stored_as}. Write a TEXTFILE.", "serde")
+            raise DesignError(
+                f"We can read {table.stored_as} but cannot write it. Write a TEXTFILE instead.",
+                "serde",
+            )
         # A table that cannot be written says so here, even if no row comes.
         with contextlib.suppress(ValueError):
             self._reader.write([None] * len(self._names))
@@ -58,11 +61,14 @@ class TextWriter:
     def notices(self) -> Iterator[str]:
         if nulls := self._nulls.total():
             yield (
-                f"CSV has no NULL, so each NULL ({nulls:,}) is written as an empty field. Hive "
-                "reads that back as empty text."
+                f"CSV cannot represent NULL, so each NULL ({nulls:,} in total) is written as an "
+                "empty field. Hive reads that back as an empty string."
             )
         if self._formulas:
-            yield f"Texts that got a ' before them, for a spreadsheet: {self._formulas:,}."
+            yield (
+                "Values that got a ' in front so that a spreadsheet does not run them as "
+                f"formulas: {self._formulas:,}."
+            )
 
     @contextlib.contextmanager
     def writing(self, out: Destination, inputs: Sequence[File]) -> Iterator[Put]:
@@ -117,12 +123,14 @@ class TextWriter:
         try:
             back = self._reader.read(pa.array(as_cut, pa.binary()), range(len(meant)))
         except RecordError as error:
-            raise InputError(f"{place(error.index)}, once written: {error}") from None
+            raise InputError(
+                f"{place(error.index)} cannot be read back after it is written: {error}"
+            ) from None
         if isinstance(self.serde, OpenCSVSerde):
             meant = self._with_nulls_as_empty_text(losses, meant, back, place)
         losses.note_read_back(self._names, meant, back, place)
         broken = [at for at, record in enumerate(records) if self._record_end.search(record)]
-        losses.note(None, "a line end inside a value would break the record", broken, place)
+        losses.note(None, "a line break inside a value would split the record", broken, place)
 
     def _with_nulls_as_empty_text(
         self, losses: Losses, meant: list[pa.Array], back: Rows, place: Place
@@ -135,7 +143,9 @@ class TextWriter:
             self._has_empty_text |= {name} if empty.any() else set()
             if self._nulls[name] and name in self._has_empty_text:
                 rows = np.flatnonzero(nulls if had_empty_text or nulls.any() else empty).tolist()
-                losses.note(name, "NULL and empty text would be the same in CSV", rows, place)
+                losses.note(
+                    name, "NULL and the empty string would look the same in CSV", rows, place
+                )
         # A row of one NULL is a blank line, which does come back as NULL.
         return [
             pc.if_else(cells.values.is_null(), column, column.fill_null(b""))
@@ -189,7 +199,9 @@ def writer_for(
     if not isinstance(serde, BinarySerDe):
         return TextWriter(engine, table, codec, losses, for_spreadsheet)
     if for_spreadsheet:
-        raise DesignError(f"No spreadsheet opens {serde.label}. Write CSV for one.", "serde")
+        raise DesignError(
+            f"Spreadsheets cannot open files written by {serde.label}. Write CSV instead.", "serde"
+        )
     if codec:
         serde = type(serde)(serde.with_settings(codec=codec))
     return BinaryWriter(serde, losses)

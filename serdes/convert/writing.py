@@ -1,4 +1,4 @@
-"""Writes rows through a table's SerDe, and tells what is lost on the way."""
+"""Writes rows through a table's SerDe, and reports the values that are lost."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -71,11 +71,16 @@ def write(
 
 def _note_lost_rows(scan: Scan, losses: Losses) -> None:
     if scan.cut_off:
-        losses.note(None, "cut off, with all that follows it", [0], lambda _: "the file's end")
+        losses.note(
+            None,
+            "the file is truncated, so this row and all later rows are lost",
+            [0],
+            lambda _: "the end of the file",
+        )
     if lost := scan.account.lost:
         rows = range(scan.account.counts[LineKind.ROW])
         reason, place = (
-            f"on reading, {Cause.ROW_SKIPPED.label}",
+            f"while reading, {Cause.ROW_SKIPPED.label}",
             f"{lost[0].file}, line {lost[0].line:,}",
         )
         losses.note(None, reason, rows, lambda _: place, quoted(lost[0].text))
@@ -84,13 +89,13 @@ def _note_lost_rows(scan: Scan, losses: Losses) -> None:
 def _check_columns(given: list[str], wanted: list[str]) -> None:
     if len(given) != len(wanted):
         raise DesignError(
-            f"The rows have {len(given)} columns and the table to write has {len(wanted)}. "
+            f"The input has {len(given)} columns, but the output table has {len(wanted)}. "
             "Columns are matched by position.",
             "columns",
         )
     if given != wanted and set(given) == set(wanted):
         raise DesignError(
-            "The table to write has the same columns in another order, and columns are matched "
-            "by position. Put them in the same order.",
+            "The output table has the same columns as the input, but in a different order. "
+            "Columns are matched by position, so put them in the same order.",
             "columns",
         )

@@ -1,1 +1,1 @@
-"""SQL to Design and back."""
+"""Parses SQL into a Design, and writes a Design as SQL."""

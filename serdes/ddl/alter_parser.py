@@ -74,10 +74,15 @@ class AlteredTable:
                 storage = replace(in_full(each.storage, self.table), columns=after.columns)
                 self._partitions[values] = replace(each, storage=storage)
         elif self.table.partition_columns and after != before:
-            remedy = "Add CASCADE" if after.columns != before.columns else "Alter each one"
+            remedy = (
+                "Add CASCADE"
+                if after.columns != before.columns
+                else "Run ALTER TABLE on each partition"
+            )
             self.warnings.append(
-                "This changes the table and its new partitions. Those that exist keep their own "
-                f"storage descriptor. {remedy} to change them too."
+                "This statement changes only the table and partitions that are added later. "
+                f"Existing partitions keep their own storage settings. {remedy} to change them "
+                "too."
             )
 
     def _alter_partition(self, tokens: Tokens) -> None:
@@ -97,7 +102,7 @@ class AlteredTable:
         while tokens.take("PARTITION"):
             start, values = tokens.current, self._values(tokens)
             if values in self._partitions and not may_exist:
-                tokens.slip("The partition exists already. Write ADD IF NOT EXISTS.", start)
+                tokens.slip("The partition already exists. Use ADD IF NOT EXISTS.", start)
             folder = create_parser.location(tokens) if tokens.take("LOCATION") else ""
             self._partitions.setdefault(values, Partition(values, folder, storage_of(self.table)))
 
@@ -111,13 +116,19 @@ class AlteredTable:
         columns = self.table.partition_columns
         if given.keys() != {each.name for each in columns}:
             wanted = ", ".join(each.name for each in columns)
-            reason = f"Give a value for each of {wanted}." if columns else "It has no partitions."
+            reason = (
+                f"Give a value for each of {wanted}."
+                if columns
+                else "The table is not partitioned."
+            )
             raise tokens.error(f"These are not the table's partition columns. {reason}", start)
         values = []
         for each in columns:
             if not (value := canonical_value(given[each.name], each.type)):
                 raise tokens.error(
-                    f"{given[each.name]!r} is no {each.type} for {each.name}.", start
+                    f"{given[each.name]!r} is not a valid {each.type} value for the partition "
+                    f"column {each.name}.",
+                    start,
                 )
             values.append(value)
         return tuple(values)
@@ -126,7 +137,7 @@ class AlteredTable:
         table = self.table
         kept = [each for each in constraints if each.kind in KEYS or not table.external]
         if len(kept) < len(constraints):
-            tokens.slip("Hive refuses this constraint in an EXTERNAL table. Remove it.")
+            tokens.slip("Hive does not allow this constraint in an EXTERNAL table. Remove it.")
         self.table = replace(table, constraints=tuple(sorted({*table.constraints, *kept})))
 
 
@@ -157,8 +168,9 @@ def _change(tokens: Tokens, constraints: list[Constraint]) -> Change:
         columns = tuple(tokens.bracketed(lambda: column(tokens)))
         return lambda old: replace(old, columns=old.columns * adds + columns)
     raise tokens.error(
-        "This ALTER TABLE is not supported. We apply SET SERDE, SERDEPROPERTIES, TBLPROPERTIES, "
-        "FILEFORMAT and LOCATION, ADD and DROP PARTITION, and ADD, CHANGE and REPLACE COLUMNS."
+        "This kind of ALTER TABLE is not supported. The supported kinds are SET SERDE, SET "
+        "SERDEPROPERTIES, SET TBLPROPERTIES, SET FILEFORMAT, SET LOCATION, ADD and DROP "
+        "PARTITION, and ADD, CHANGE and REPLACE COLUMNS."
     )
 
 
@@ -168,7 +180,9 @@ def _file_format(tokens: Tokens) -> Change:
     def change(old: Storage) -> Storage:
         if old.stored_as == "ORC" != container:
             raise tokens.error(
-                "Hive refuses to change the format from ORC. Make a new table.", start
+                "Hive refuses SET FILEFORMAT from ORC to another format. Create a new table "
+                "instead.",
+                start,
             )
         return replace(old, stored_as=container, serde=serde or old.serde)
 

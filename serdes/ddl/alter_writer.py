@@ -1,4 +1,4 @@
-"""The ALTER statements that lead from one table to another."""
+"""Generates the ALTER statements that change one table into another."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,8 +23,8 @@ def keeping_its_kind(old: Table, new: Table, notes: list[str]) -> Table:
     """The new table, but for what a CREATE TABLE that merely omits it must not change."""
     if old.external and not new.external:
         notes.append(
-            f"{old.name} stays EXTERNAL, although the new DDL lacks that word. As a managed table "
-            "it would own its files, and DROP TABLE would delete them."
+            f"{old.name} stays EXTERNAL, although the new DDL does not say EXTERNAL. As a "
+            "managed table it would own its files, and DROP TABLE would delete them."
         )
     new = replace(new, external=old.external or new.external, location=new.location or old.location)
     if not is_true(old, TRANSACTIONAL):
@@ -38,9 +38,17 @@ def changes(old: Table, new: Table, notes: list[str]) -> list[str]:
     """What follows ALTER TABLE and the old name, for each statement."""
     for part, words in _FIXED.items():
         if vars(old)[part] != vars(new)[part]:
-            raise DesignError(f"We do not alter a table's {words}. Create it anew.", "target")
+            raise DesignError(
+                f"We cannot generate ALTER statements that change a table's {words}. Create a "
+                "new table instead.",
+                "target",
+            )
     if old.stored_as == "ORC" and (new.stored_as != "ORC" or len(new.columns) < len(old.columns)):
-        raise DesignError("Hive keeps an ORC table's format and columns. Create it anew.", "target")
+        raise DesignError(
+            "Hive cannot change the file format of an ORC table or remove its columns. Create a "
+            "new table instead.",
+            "target",
+        )
     found = [*_columns(old, new, notes)]
     serde = LAZY_SIMPLE if any(each.startswith("SET SERDE") for each in found) else old.serde
     before = replace(storage_of(old), columns=new.columns, serde=serde)
@@ -50,18 +58,24 @@ def changes(old: Table, new: Table, notes: list[str]) -> list[str]:
         storage.append(f"UNSET SERDEPROPERTIES ({', '.join(map(literal, sorted(gone)))})")
     found += [*storage, *_table_properties(old, new)]
     if storage and old.partition_columns:
-        notes.append("Each partition has its own SerDe settings. Alter those not named here too.")
+        notes.append(
+            "Each partition has its own SerDe settings. Run the same ALTER statements for every "
+            "partition that this script does not name."
+        )
         after = {each.values: each.storage for each in new.partitions}
         for each in old.partitions:
             own = replace(in_full(each.storage, old), columns=new.columns)
             wanted = replace(in_full(after.get(each.values), new), columns=new.columns)
             found += [f"{partition_spec(old, each)} {c}" for c in storage_changes(own, wanted)]
     if old.location != new.location:
-        notes.append("SET LOCATION moves no file, and no partition.")
+        notes.append(
+            "SET LOCATION does not move any files, and existing partitions keep their old "
+            "locations."
+        )
         found.append(f"SET LOCATION {literal(new.location)}")
     if old.name.lower() != new.name.lower():
         if owns_its_files(old):
-            notes.append("RENAME may move the folder of a table that owns its files.")
+            notes.append("This table owns its files, so RENAME may also move its folder.")
         found.append(f"RENAME TO {qualified(new.name)}")
     return found
 
@@ -72,7 +86,7 @@ def _columns(old: Table, new: Table, notes: list[str]) -> Iterator[str]:
     if narrowed := [b.name for a, b in pairs if not _widens(a.type, b.type)]:
         notes.append(
             f"The metastore refuses the new type of {', '.join(narrowed)} unless {_ANY_TYPE} is "
-            "false. An external table can also be dropped and created anew."
+            "false. If the table is external, you can instead drop it and create it again."
         )
     places = {column.name: at for at, column in enumerate(old.columns)}
     moved = [c.name for at, c in enumerate(new.columns) if places.get(c.name, at) != at]
@@ -81,8 +95,8 @@ def _columns(old: Table, new: Table, notes: list[str]) -> Iterator[str]:
     )
     if moved and not by_name:
         notes.append(
-            f"Fields are read by position, and ALTER rewrites no file. In the files that exist, "
-            f"another field is now read for {', '.join(moved)}."
+            "Fields are read by position, and ALTER TABLE does not rewrite any files. In the "
+            f"existing files, these columns will now read a different field: {', '.join(moved)}."
         )
     taken = {column.name for column in old.columns}
     if len(new.columns) < len(old.columns) or any(b.name in taken - {a.name} for a, b in pairs):

@@ -59,9 +59,9 @@ def column(tokens: Tokens, constraints: list[Constraint] | None = None) -> Colum
     comment = tokens.comment()
     while sees_a_constraint(tokens):
         if constraints is None:
-            raise tokens.error("A constraint has no place here. Remove it.")
+            raise tokens.error("A constraint is not allowed here. Remove it.")
         if comment:
-            tokens.slip("COMMENT is out of place. Put it after the constraint.")
+            tokens.slip("COMMENT is in the wrong position. Put it after the constraint.")
         constraints.append(constraint(tokens, name.lower()))
     try:
         return Column(name, type_, comment or tokens.comment())
@@ -72,7 +72,7 @@ def column(tokens: Tokens, constraints: list[Constraint] | None = None) -> Colum
 def column_type(tokens: Tokens, depth: int) -> HiveType:
     start = tokens.current
     if depth > _MAX_DEPTH:
-        raise tokens.error(f"The type is nested over {_MAX_DEPTH} levels deep.")
+        raise tokens.error(f"The type is nested more than {_MAX_DEPTH} levels deep.")
     if start.kind != "word":
         raise tokens.unexpected("a type")
     word = tokens.advance().text.upper()
@@ -119,7 +119,9 @@ def _scalar(tokens: Tokens, word: str) -> ScalarType | None:
         return type_
     if word in ("CHAR", "VARCHAR"):
         if not tokens.take("("):
-            raise DesignError(f"{word} needs a length, as in {word}(20). STRING needs none.")
+            raise DesignError(
+                f"{word} needs a length, such as {word}(20). For text of any length, use STRING."
+            )
         length = tokens.number()
         tokens.expect(")")
         return CharType(length, padded=word == "CHAR")

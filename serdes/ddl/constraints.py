@@ -1,4 +1,4 @@
-"""Constraints, from SQL and back."""
+"""Parses and writes table constraints."""
 
 import re
 
@@ -56,7 +56,7 @@ def constraint(tokens: Tokens, column: str = "") -> Constraint:
     for word in ("ENABLE", "ENFORCED", "NOVALIDATE"):
         tokens.take(word)
     if tokens.take("VALIDATE"):
-        tokens.slip("Hive cannot VALIDATE a constraint. Write NOVALIDATE.", start)
+        tokens.slip("Hive does not support VALIDATE for a constraint. Use NOVALIDATE.", start)
     if kind in KEYS and not disabled:
         tokens.slip(f"Hive cannot enforce {kind}. Add DISABLE NOVALIDATE.", start)
     rely = not tokens.take("NORELY")

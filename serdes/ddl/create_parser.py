@@ -1,4 +1,4 @@
-"""Parses CREATE TABLE. Clauses may come in any order; a wrong one is noted as a slip."""
+"""Parses CREATE TABLE. Clauses in the wrong order are accepted, and reported as syntax errors."""
 
 from collections.abc import Callable
 from typing import Any
@@ -38,7 +38,9 @@ def parse_create_table(tokens: Tokens) -> Table:
         kind = "an ACID table that is external or not ORC"
         raise tokens.error(not_plain_files(kind, TRANSACTIONAL), start)
     for each in (c for c in constraints if external and c.kind not in KEYS):
-        tokens.slip(f"Hive refuses {each.kind} in an EXTERNAL table. Remove it.", start)
+        tokens.slip(
+            f"Hive does not allow a {each.kind} constraint in an EXTERNAL table. Remove it.", start
+        )
     table = Table(
         name=name,
         columns=columns or (Column("from_the_schema", Primitive.STRING),),
@@ -53,7 +55,7 @@ def parse_create_table(tokens: Tokens) -> Table:
 def _columns(tokens: Tokens, constraints: list[Constraint]) -> tuple[Column, ...]:
     def item() -> None:
         if tokens.sees(")") and columns:
-            tokens.slip("There is a comma too many. Remove the last one.")
+            tokens.slip("There is an extra comma after the last column. Remove it.")
         elif sees_a_constraint(tokens, of_the_table=True):
             constraints.append(constraint(tokens))
         else:
@@ -67,8 +69,8 @@ def _columns(tokens: Tokens, constraints: list[Constraint]) -> tuple[Column, ...
 def _refuse(tokens: Tokens, *phrases: str) -> None:
     for phrase in filter(tokens.sees, phrases):
         raise tokens.error(
-            f"A table with {phrase} is not supported. We read Hive tables over plain files, with "
-            "their columns spelt out."
+            f"CREATE TABLE with {phrase} is not supported. We can read only Hive tables that are "
+            "stored as plain files and that list their columns."
         )
 
 
@@ -99,18 +101,22 @@ class _Clauses:
         while phrase := self._next_phrase():
             start = tokens.current
             if phrase in seen:
-                raise tokens.error(f"{phrase} comes twice. Remove one.")
+                raise tokens.error(f"{phrase} appears twice. Remove one of them.")
             if phrase == "WITH SERDEPROPERTIES" and "ROW FORMAT DELIMITED" in seen:
-                tokens.slip("SERDEPROPERTIES need ROW FORMAT SERDE in place of DELIMITED.")
+                tokens.slip(
+                    "WITH SERDEPROPERTIES needs ROW FORMAT SERDE instead of ROW FORMAT DELIMITED."
+                )
             elif later := [each for each in seen if order.index(each) > order.index(phrase)]:
-                tokens.slip(f"{phrase} is out of place. Put it before {later[0]}.")
+                tokens.slip(f"{phrase} is in the wrong position. Put it before {later[0]}.")
             elif (needed := self._needs(phrase)) and needed not in seen:
-                tokens.slip(f"{phrase} is out of place. It must come after {needed}.")
+                tokens.slip(f"{phrase} is in the wrong position. It must come after {needed}.")
             tokens.expect(phrase)
             self._readers[phrase]()
             seen.append(phrase)
             if {"ROW FORMAT DELIMITED", "ROW FORMAT SERDE"} <= set(seen):
-                raise tokens.error("A table has one ROW FORMAT. Remove the other.", start)
+                raise tokens.error(
+                    "A table can have only one ROW FORMAT clause. Remove one of them.", start
+                )
         return {"serde": self._implied_serde, **self._parts}
 
     def _next_phrase(self) -> str | None:
@@ -134,7 +140,11 @@ class _Clauses:
                 reason = "Hive allows only '\\n' after LINES TERMINATED BY."
                 if value not in ("\r\n", "\r"):
                     raise self._tokens.error(reason, start)
-                self._tokens.slip(f"{reason} Write that: it reads CRLF files anyway.", start)
+                self._tokens.slip(
+                    f"{reason} Use that value. Hive still reads files with CRLF line endings "
+                    "correctly.",
+                    start,
+                )
                 value = "\n"
             self._parts["serde_properties"][key] = value
 
@@ -194,7 +204,9 @@ def file_format(tokens: Tokens) -> tuple[str, str | None]:
 def location(tokens: Tokens) -> str:
     start = tokens.current
     if not (folder := tokens.string()):
-        raise tokens.error("Hive refuses an empty LOCATION. Give a folder, or remove it.", start)
+        raise tokens.error(
+            "Hive does not allow an empty LOCATION. Give a folder, or remove the clause.", start
+        )
     return folder
 
 
@@ -209,7 +221,10 @@ def table_properties(tokens: Tokens) -> dict[str, str]:
     if reason := foreign_storage(found):
         raise tokens.error(reason, start)
     if (codec := found.get(COMPRESS.key, "NONE")).upper() not in _ORC_CODECS:
-        reason = f"ORC has no codec {codec[:40]}, so Hive would fail at the first INSERT"
+        reason = (
+            f"ORC has no compression codec named {codec[:40]}, so Hive would fail at the first "
+            "INSERT"
+        )
         tokens.slip(f"{reason}. Set {COMPRESS.key} to ZLIB.", start)
         found[COMPRESS.key] = "ZLIB"
     return found

@@ -36,32 +36,49 @@ def is_description(text: str) -> bool:
 
 def parse_description(text: str) -> tuple[Design, list[str]]:
     if len(text) > MAX_SQL_LENGTH:
-        raise SqlError(f"The text is over the limit of {MAX_SQL_LENGTH:,} characters.", 1, 1)
+        raise SqlError(f"The text is longer than the limit of {MAX_SQL_LENGTH:,} characters.", 1, 1)
     if "\t" not in text and (squeezed := _SQUEEZED.search(text)):
         raise SqlError(
-            "The tabs between the cells are gone from this line, so a name cannot be told from its "
-            "value. Copy the output of DESCRIBE FORMATTED again with its tabs or its borders, or "
-            "paste that of SHOW CREATE TABLE.",
+            "The tabs between the cells are missing from this line, so we cannot separate names "
+            "from values. Copy the output of DESCRIBE FORMATTED again with its tabs or table "
+            "borders, or paste the output of SHOW CREATE TABLE.",
             text.count("\n", 0, squeezed.start()) + 1,
             1,
         )
     sections = _sections(text)
     if "Storage Information" not in sections:
-        raise SqlError("This has no storage section. Paste all of DESCRIBE FORMATTED.", 1, 1)
+        raise SqlError(
+            "The Storage Information section is missing. Paste the complete output of DESCRIBE "
+            "FORMATTED.",
+            1,
+            1,
+        )
     facts, groups = _facts(sections)
-    warnings = ["DESCRIBE FORMATTED hides spaces at the end of a value, and tabs in a comment."]
+    warnings = [
+        (
+            "DESCRIBE FORMATTED does not show spaces at the end of a value or tabs in a comment, so "
+            "the imported table may be missing them."
+        )
+    ]
     if "Detailed Partition Information" in sections:
-        warnings.append("This describes one partition, and lacks the table's own properties.")
+        warnings.append(
+            "This output describes one partition, so it does not include the table's own "
+            "properties."
+        )
     properties, settings = groups["Table Parameters:"], groups["Storage Desc Params:"]
     for clause, key in itertools.product((settings, properties), (*_DELIMITERS, OLD_DELIMITER)):
         if clause.get(key) == "":
             clause[key] = " "
-            warnings += [f"{key} shows as blank, and is taken for a space."] * (key in _DELIMITERS)
+            warnings += [f"{key} is blank in the output. We assume that it is a space."] * (
+                key in _DELIMITERS
+            )
     container = container_for(facts["InputFormat:"], facts["OutputFormat:"])
     if reason := foreign_storage(properties):
         raise SqlError(reason, 1, 1)
     if not container:
-        raise SqlError("This is no table over plain files in a format that we read.", 1, 1)
+        raise SqlError(
+            "This output does not describe a table of plain files in a supported format.", 1, 1
+        )
     comment = properties.pop("comment", "")
     table = Table(
         name=_name(text, facts, sections, warnings),
@@ -82,7 +99,10 @@ def parse_description(text: str) -> tuple[Design, list[str]]:
     check_creatable(table)
     warnings += left_out
     if table.constraints:
-        warnings.append("It does not tell ENABLE or RELY. Constraints get DISABLE and RELY.")
+        warnings.append(
+            "DESCRIBE FORMATTED does not show whether a constraint has ENABLE or RELY. The "
+            "constraints are imported with DISABLE and RELY."
+        )
     return Design(table), warnings
 
 
@@ -189,7 +209,9 @@ def _name(
     )[2]
     if not name:
         name = re.sub(r"[^\w-]", "_", facts["Location:"].rstrip("/").rpartition("/")[2], flags=re.A)
-        warnings.append("It does not name the table, so the table is named after its folder.")
+        warnings.append(
+            "The output does not include the table name, so the table is named after its folder."
+        )
     database = facts["Database:"]
     return f"{database}." * (database not in ("", "default")) + (name or "my_table")
 
@@ -209,7 +231,10 @@ def _skew(facts: dict[str, str], warnings: list[str]) -> Skew | None:
     if not (columns := _listed(facts["Skewed Columns:"])):
         return None
     if len(columns) > 1:
-        warnings.append("It sorts the columns of SKEWED BY, but not their values. Check the order.")
+        warnings.append(
+            "DESCRIBE FORMATTED sorts the columns of SKEWED BY, but not their values. Check "
+            "that the values are in the same order as the columns."
+        )
     values = tuple(map(_listed, re.findall(r"\[[^\[\]]*\]", facts["Skewed Values:"][1:-1])))
     return Skew(columns, values, facts["Stored As SubDirectories:"] == "Yes")
 

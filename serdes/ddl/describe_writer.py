@@ -48,7 +48,7 @@ def _storage(table: Table) -> list[Row]:
     reads, writes, *_ = FORMAT_CLASSES[table.stored_as]
     rows = [
         ("SerDe Library", table.serde, "turns a record into a row"),
-        ("InputFormat", reads, "cuts a file into records"),
+        ("InputFormat", reads, "splits a file into records"),
         ("OutputFormat", writes, "writes new files"),
     ]
     if buckets := table.buckets:
@@ -64,13 +64,13 @@ def _properties(given: Mapping[str, str], other: Mapping[str, str], *, wins: boo
     def remark(key: str) -> str:
         if other.get(key, given[key]) == given[key]:
             return ""
-        return f"{'wins over' if wins else 'overruled by'} {literal(other[key])}"
+        return f"{'overrides' if wins else 'overridden by'} {literal(other[key])}"
 
     return [(key, literal(value), remark(key)) for key, value in sorted(given.items())]
 
 
 def _partition(table: Table, partition: Partition) -> Row:
-    storage, stored = partition.storage, "as the table"
+    storage, stored = partition.storage, "same as the table"
     if storage:
         parts = [storage.stored_as, storage.serde.rpartition(".")[2]]
         parts += [f"{key} = {literal(value)}" for key, value in storage.serde_properties.items()]

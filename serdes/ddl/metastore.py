@@ -55,15 +55,15 @@ def foreign_storage(properties: Mapping[str, str]) -> str | None:
         if properties.get(key, "").lower() == value:
             return not_plain_files(kind, key)
     if "storage_handler" in properties:
-        return not_plain_files("a table under a storage handler", "storage_handler")
+        return not_plain_files("a table that uses a storage handler", "storage_handler")
     return None
 
 
 def not_plain_files(kind: str, key: str) -> str:
     return (
-        f"By its property {key}, this is {kind}, which we cannot read. A plain table over its "
-        "folder could return deleted or uncommitted rows, so keep the property. Copy the rows "
-        "with CREATE EXTERNAL TABLE ... AS SELECT, and import the copy."
+        f"The property {key} shows that this is {kind}, which we cannot read. Do not remove the "
+        "property: a plain table over the same folder could return deleted or uncommitted rows. "
+        "Copy the rows with CREATE EXTERNAL TABLE ... AS SELECT, and import the copy."
     )
 
 
@@ -82,9 +82,9 @@ def as_created(table: Table) -> tuple[Table, list[str]]:
     # Hive 4 keeps a managed table that is not transactional as an external one that it purges.
     if own.pop(_TRANSLATED, None) and own.pop(PURGE, "").lower() == "true":
         warnings.append(
-            f"Hive had made this table own its files, by {_TRANSLATED} and {PURGE}. Both are left "
-            "out, so that dropping the exported table deletes no file. Dropping the original "
-            "still does."
+            f"Hive had set {_TRANSLATED} and {PURGE} on this table, so that DROP TABLE deletes "
+            "its files. Both properties are left out, so dropping the exported table does not "
+            "delete any files. Dropping the original table still deletes them."
         )
     table = replace(table, table_properties=own)
     if "transient_lastDdlTime" not in own:
@@ -99,7 +99,13 @@ def as_created(table: Table) -> tuple[Table, list[str]]:
         serde_properties=serde,
         table_properties={key: value for key, value in own.items() if key not in added},
     )
-    return created, [*warnings, f"Left out, as the metastore's own: {', '.join(sorted(added))}."]
+    return created, [
+        *warnings,
+        (
+            "These properties are left out, because the metastore sets them itself: "
+            f"{', '.join(sorted(added))}."
+        ),
+    ]
 
 
 def _without_made_up_comment(column: Column) -> Column:

@@ -1,4 +1,4 @@
-"""From what people paste to plain SQL, with every line left where it was."""
+"""Turns pasted console output into plain SQL, keeping the line numbers unchanged."""
 
 import re
 
@@ -45,11 +45,17 @@ def _with_variables(text: str) -> tuple[str, list[SqlError]]:
         name = found["used"]
         if name not in values and name not in unset and len(unset) < 20:
             reason = (
-                f"The variable {name} is not set, and stays text. Start with SET hivevar:{name}=…;"
+                f"The variable {name} is not set, so it is not replaced. Start the script with "
+                f"SET hivevar:{name}=…;"
             )
             unset[name] = SqlError(reason, text.count("\n", 0, text.find(found[0])) + 1, 1)
         if (room := room - len(values.get(name, ""))) < 0:
-            raise SqlError(f"The variables grow past {MAX_SQL_LENGTH:,} characters.", 1, 1)
+            raise SqlError(
+                f"Replacing the variables adds more than the limit of {MAX_SQL_LENGTH:,} "
+                "characters.",
+                1,
+                1,
+            )
         return values.get(name, found[0])
 
     return _SETTING_OR_VARIABLE.sub(substituted, text), list(unset.values())

@@ -1,4 +1,4 @@
-"""The words that Hive 4.1 does not take for a name unless they are backticked."""
+"""The words that Hive 4.1 accepts as a name only in backticks."""
 
 RESERVED = frozenset(
     """

@@ -1,4 +1,4 @@
-"""Reads a script, or what Hive prints of a table, into designs."""
+"""Parses a SQL script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED, into designs."""
 
 from dataclasses import dataclass, replace
 
@@ -119,7 +119,9 @@ class _Reader:
             tokens.rest_of_statement()  # The export has the first, and the second was applied.
         elif tokens.sees("CREATE DATABASE") or tokens.sees("CREATE SCHEMA"):
             tokens.rest_of_statement()
-            self._warnings.append("CREATE DATABASE is left out. The export takes it to exist.")
+            self._warnings.append(
+                "CREATE DATABASE is left out. The export assumes that the database exists."
+            )
         elif tokens.take("ALTER TABLE"):
             self._alter(start)
         elif tokens.take("DROP TABLE"):
@@ -130,14 +132,17 @@ class _Reader:
             tokens.advance()
             self._create(start)
         elif (word := start.text.upper()) in _OTHER_STATEMENTS:
-            self._leave_out(start, f"This {word} is no part of a table's design, and is left out.")
+            self._leave_out(
+                start,
+                f"This {word} statement is not part of a table definition, so it is left out.",
+            )
         else:
             raise tokens.unexpected("SQL, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED")
         # SHOW CREATE TABLE puts no ; before the ALTER statements that it adds.
         if not (tokens.current.kind == "end" or tokens.sees(";") or tokens.sees("ALTER TABLE")):
             if not tokens.sees("CREATE"):
                 raise tokens.unexpected("the end of the statement")
-            tokens.slip("The statement before this has no end. Add a semicolon.")
+            tokens.slip("The previous statement does not end with a semicolon. Add one.")
 
     def _leave_out(self, start: Token, reason: str) -> None:
         self._tokens.rest_of_statement()
@@ -155,7 +160,7 @@ class _Reader:
         table = replace(table, name=self._qualified(table.name))
         check_creatable(table)
         if table.name.lower() in self._tables and may_exist:
-            self._leave_out(start, f"{table.name} exists already, so Hive passes over this.")
+            self._leave_out(start, f"{table.name} already exists, so Hive skips this statement.")
             return
         if table.name.lower() in self._tables:
             raise self._tokens.error(f"The table {table.name} is created twice.", start)
@@ -173,14 +178,18 @@ class _Reader:
     def _alter(self, start: Token) -> None:
         name = self._tokens.table_name()
         if not (altered := self._table(name)):
-            self._leave_out(start, f"The script does not create {name}, so this is left out.")
+            self._leave_out(
+                start,
+                f"The script does not create the table {name}, so this statement is left out.",
+            )
             return
         old_name, old_storage = altered.table.name.lower(), _storage(altered.table)
         altered.alter(self._tokens)
         if self._has_repaired and _storage(altered.table) != old_storage:
             altered.warnings.append(
-                "The partitions that MSCK has added keep their SerDe and format, but are read "
-                "here with the new ones. Put this before the MSCK, or add them by name."
+                "In Hive, the partitions that MSCK has already added keep their old SerDe and "
+                "file format, but the preview reads them with the new ones. Move this statement "
+                "before MSCK, or add the partitions with ADD PARTITION."
             )
         if altered.table.name.lower() != old_name:
             self._tables[altered.table.name.lower()] = self._tables.pop(old_name)
@@ -198,6 +207,10 @@ class _Reader:
         sql = tokens.rest_of_statement()
         source = next(filter(None, (self._table(each[0]) for each in table_references(sql))), None)
         if not source or source in self._views:
-            self._leave_out(start, f"{name} is left out: a design has one view, of its own table.")
+            self._leave_out(
+                start,
+                f"The view {name} is left out. A design can have only one view, and that view "
+                "must read a table that the script creates.",
+            )
         else:
             self._views[source] = parse_view(name, sql, source.table, self._warnings)

@@ -1,4 +1,4 @@
-"""Tables under the few SerDes that every engine has, in place of those that only Hive has."""
+"""Replaces SerDes that only Hive has with the few standard SerDes that every engine has."""
 
 import re
 from collections.abc import Callable
@@ -25,7 +25,10 @@ def with_stock_serde(table: Table, notes: list[str]) -> Table:
     regex = _REGEXES.get(table.serde)
     if not regex or not serde:
         return table
-    notes.append(f"This engine lacks {serde.label}, so a regex cuts the lines.")
+    notes.append(
+        f"This engine does not have {serde.label}, so the exported table splits the lines with a "
+        "regex instead."
+    )
     table = with_string_columns(table, lambda type_: not isinstance(type_, ScalarType), notes)
     owned = {key for key in table.properties if any(p.covers(key) for p in serde.properties)}
     kept = {key: table.properties[key] for key in owned & {ENCODING.key, CASE_INSENSITIVE.key}}
@@ -52,7 +55,10 @@ def with_openx(table: Table, reason: str, notes: list[str]) -> Table:
     """In place of Hive's own JSON SerDe."""
     if table.serde not in (HIVE_JSON, HCatalogJsonSerDe.class_name):
         return table
-    notes.append(f"The table has the OpenX JSON SerDe, {reason}. Hive needs a jar to read it.")
+    notes.append(
+        f"The exported table uses the OpenX JSON SerDe, {reason}. Hive needs an extra jar to "
+        "read this table."
+    )
     return replace(table, serde=OpenXJsonSerDe.class_name)
 
 
@@ -63,7 +69,9 @@ def with_string_columns(
     for column in table.columns:
         if is_lacking(column.type):
             notes.append(
-                f"{column.name} is STRING here, in place of {column.type}.".replace("`", "")
+                f"The column {column.name} is exported as STRING instead of {column.type}.".replace(
+                    "`", ""
+                )
             )
         columns.append(
             replace(column, type=Primitive.STRING) if is_lacking(column.type) else column

@@ -1,4 +1,4 @@
-"""What an export asks of an engine. The answers here are in Hive's SQL."""
+"""The interface for exporting SQL to an engine. The default methods write Hive SQL."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from serdes.model.partitions import folder_of
 from serdes.model.table import Partition, Table
 from serdes.model.types import Primitive, walk
 
-_CLAUSES = {"buckets": "CLUSTERED BY", "skew": "SKEWED BY", "constraints": "the constraints"}
+_CLAUSES = {"buckets": "CLUSTERED BY", "skew": "SKEWED BY", "constraints": "constraints"}
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,9 @@ class Target(HiveSql):
                 self.text_times[column.name] = formats
                 column = replace(column, type=Primitive.STRING)
             elif Primitive.TIMESTAMP in walk(column.type):
-                raise self.refusal(f"the times inside {column.name} by timestamp.formats")
+                raise self.refusal(
+                    f"the timestamps nested inside the column {column.name} with timestamp.formats"
+                )
             columns.append(column)
         return with_time_formats(replace(table, columns=tuple(columns)), [])
 
@@ -80,10 +82,13 @@ class Target(HiveSql):
 
     def formatted_times(self, sql: str, format_: str) -> list[str]:
         """Expressions that each give a TIMESTAMP or NULL, for one of the timestamp.formats."""
-        raise self.refusal(f"times in the format {format_}")
+        raise self.refusal(f"timestamps in the format {format_}")
 
     def translated(self, query: str) -> str:
-        self.notes.append("The view's query is Hive's, unchanged. It may need translating.")
+        self.notes.append(
+            "The view's query is exported unchanged, in Hive SQL. You may need to translate it "
+            "for this engine."
+        )
         return query
 
     def create(self, table: Table) -> list[str]:
@@ -112,8 +117,8 @@ class Target(HiveSql):
 
     def cannot_alter(self, what: str) -> DesignError:
         return DesignError(
-            f"{self.label} has no {what} for this table. Make the change in Hive, or create the "
-            "table anew.",
+            f"{self.label} does not support {what} for this table. Make the change in Hive, or "
+            "create the table again.",
             "target",
         )
 
@@ -133,8 +138,9 @@ class Target(HiveSql):
                 placed.append(replace(each, location=full))
             else:
                 self.notes.append(
-                    f"The partition {folder_of(table, each.values)} is left out: {self.label} "
-                    f"needs the full path of its folder {each.location}. Give the table a LOCATION."
+                    f"The partition {folder_of(table, each.values)} is left out, because "
+                    f"{self.label} needs the full path of its folder {each.location}. Give the "
+                    "table a LOCATION."
                 )
         return placed
 
@@ -166,7 +172,10 @@ class Target(HiveSql):
     def without(self, table: Table, *clauses: str) -> Table:
         for clause in clauses:
             if vars(table)[clause]:
-                self.notes.append(f"{self.label} does not take {_CLAUSES[clause]}: left out.")
+                self.notes.append(
+                    f"{self.label} does not support {_CLAUSES[clause]}, so the export leaves "
+                    "that part out."
+                )
         empty: dict[str, Any] = {"buckets": None, "skew": None, "constraints": ()}
         return replace(table, **{clause: empty[clause] for clause in clauses})
 
@@ -174,18 +183,21 @@ class Target(HiveSql):
         names = (table.name.replace(".", "_"), *(column.name for column in table.columns))
         if odd := [name for name in names if not re.fullmatch(r"\w+", name, re.ASCII)]:
             self.notes.append(
-                f"{self.label} may refuse a name of more than ASCII letters, digits and _: "
-                f"{', '.join(odd)}."
+                f"{self.label} may refuse these names, because they contain characters other "
+                f"than ASCII letters, digits and _: {', '.join(odd)}."
             )
 
     def of_plain_files(self, table: Table) -> Table:
         if is_true(table, TRANSACTIONAL):
-            raise self.refusal("a transactional table by this DDL", "Copy it to an external one.")
+            raise self.refusal(
+                "a transactional (ACID) table with this DDL", "Copy its rows to an external table."
+            )
         for each in table.partitions:
             if each.storage:
                 raise DesignError(
-                    f"{self.label} cannot be told that a partition is stored otherwise than its "
-                    "table. Run the export for Hive on the same metastore, or convert those files.",
+                    f"{self.label} has no SQL to give a partition different storage settings "
+                    "from its table. Run the Hive export on the same metastore, or convert that "
+                    "partition's files.",
                     "target",
                 )
         return table

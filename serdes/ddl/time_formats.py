@@ -73,8 +73,8 @@ def _without_optional_sections(pattern: str) -> list[str]:
             levels[-1] = [each + ending for each in levels[-1] for ending in endings]
         if len(levels[-1]) > _MAX_PATTERNS:
             raise DesignError(
-                f"The time pattern {pattern} has too many optional sections for this engine. "
-                "List the forms that your files use as separate patterns.",
+                f"The timestamp pattern {pattern} has too many optional sections for this "
+                "engine. List each form that your files use as a separate pattern.",
                 "target",
             )
     return list(dict.fromkeys(levels[0]))

@@ -1,4 +1,4 @@
-"""Cuts SQL into Hive's tokens, and steps through them."""
+"""Splits SQL into Hive's tokens, and provides a cursor over them."""
 
 import re
 from collections.abc import Callable
@@ -42,7 +42,9 @@ class Tokens:
 
     def __init__(self, sql: str, *, strict_names: bool) -> None:
         if len(sql) > MAX_SQL_LENGTH:
-            raise SqlError(f"The SQL is over the limit of {MAX_SQL_LENGTH:,} characters.", 1, 1)
+            raise SqlError(
+                f"The SQL is longer than the limit of {MAX_SQL_LENGTH:,} characters.", 1, 1
+            )
         self._sql = sql
         self._strict_names = strict_names
         self._tokens = []
@@ -54,8 +56,12 @@ class Tokens:
             if token.kind == "open":
                 raise self._never_closed(token)
             if strict_names and token.kind == "skip" and (odd := _ODD_BLANK.match(token.text)):
-                what = "/*+ for a hint" if odd[1] == "/" else f"U+{ord(odd[1]):04X} for no space"
-                self.slip(f"Hive takes {what}. Type a plain space there.", token)
+                what = (
+                    "reads /*+ as the start of a query hint"
+                    if odd[1] == "/"
+                    else f"does not accept U+{ord(odd[1]):04X} as white space"
+                )
+                self.slip(f"Hive {what}. Type a normal space there.", token)
             if token.kind != "skip":
                 self._tokens.append(token)
         self._tokens.append(Token("end", "", len(sql.rstrip())))
@@ -65,7 +71,9 @@ class Tokens:
         for each in self._tokens:
             if each.kind == "string" and "\n" in each.text:
                 return self.error(
-                    "A quote is unpaired in this line. Write \\' for one in a text.", each
+                    "This line has a quote without a matching closing quote. To put a quote "
+                    "inside a string, write \\'.",
+                    each,
                 )
         return self.error(f"This {token.text} is never closed.", token)
 
@@ -105,7 +113,9 @@ class Tokens:
             raise self.unexpected("text in quotes")
         text = decode_literal(self.current.text)
         if re.search("[\ud800-\udfff]", text):
-            raise self.error("This text holds half of a surrogate pair. Add the other half.")
+            raise self.error(
+                "This string contains only half of a Unicode surrogate pair. Add the other half."
+            )
         if (typed := with_backslashes(self.advance().text)) != text:
             self.as_typed[text] = typed
         return text
@@ -124,7 +134,10 @@ class Tokens:
         if self.take("."):
             parts.append(self.name())
         if any("." in part for part in parts):
-            self.slip("Backtick the database and the table apart: `db`.`table`.", start)
+            self.slip(
+                "Put separate backticks around the database name and the table name: `db`.`table`.",
+                start,
+            )
         return ".".join(parts)
 
     def string_after(self, phrase: str) -> str | None:
@@ -154,7 +167,7 @@ class Tokens:
             raise self.unexpected("a name")
         plain = _PLAIN_NAME.fullmatch(token.text) and token.text.upper() not in RESERVED
         if self._strict_names and not plain:
-            self.slip(f"Hive takes {token.text} for a name only in backticks: `{token.text}`.")
+            self.slip(f"Hive accepts {token.text} as a name only in backticks: `{token.text}`.")
         return self.advance().text
 
     def comma_separated(self, item: Callable[[], T]) -> list[T]:
@@ -204,7 +217,7 @@ class Tokens:
 
     def unexpected(self, wanted: str) -> SqlError:
         found = self.current.text[:40] or "the end"
-        hint = " Type straight quotes in place of curly ones." * bool(
+        hint = " Use straight quotes instead of curly quotes." * bool(
             {self.ahead(0), self.ahead(1)} & set("‘’“”")
         )
         return self.error(f"Expected {wanted}, but found {found}.{hint}")

@@ -1,4 +1,4 @@
-"""Parses CREATE VIEW back into steps. A query that is more than steps is kept as it is."""
+"""Parses CREATE VIEW back into steps. A query that steps cannot express is kept as SQL."""
 
 from typing import Any
 
@@ -59,7 +59,9 @@ def _as_steps(name: str, tokens: Tokens, table: Table, warnings: list[str]) -> V
         raise _NotStepsError
     if is_completed:
         names = ", ".join(each.name for each in folders)
-        warnings.append(f"The view {name} now ends in the table's partition columns: {names}.")
+        warnings.append(
+            f"The table's partition columns are now the last columns of the view {name}: {names}."
+        )
     return View(name=name, columns=tuple(columns), drops_empty_rows=filtered)
 
 

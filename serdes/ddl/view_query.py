@@ -1,4 +1,4 @@
-"""The query of a view that is kept as SQL: for a table of another name, and for Trino."""
+"""Rewrites the query of a view that is kept as SQL, for a renamed table or for Trino."""
 
 from collections.abc import Iterator
 
@@ -69,7 +69,7 @@ def as_trino(query: str) -> str:
     except (SqlglotError, RecursionError) as error:
         reason = str(error).partition("\n")[0]
         raise DesignError(
-            f"The view's query cannot be translated from Hive's SQL: {reason} Write this view by "
+            f"The view's query cannot be translated from Hive SQL: {reason} Write this view by "
             "hand.",
             "view",
         ) from None

@@ -1,4 +1,4 @@
-"""Writes a typed view as SQL. Another engine overrides the spellings that differ."""
+"""Writes a typed view as Hive SQL. Other engines override the methods whose syntax differs."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""What is asked of an engine. This base has only what they share."""
+"""The base class for the rules that say where an engine reads differently from Hive."""
 
 import base64
 import re
@@ -17,7 +17,7 @@ from serdes.values.rule import Cells
 DAY = r"(\d+)-(\d+)-(\d+)"
 MOMENT = rf"{DAY} \d+:\d+:\d+(\.\d{{1,9}})?"
 FAILS = "fails the query"
-MISSES = "finds no partition in a folder"
+MISSES = "does not find the partition in a folder"
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,11 @@ class DifferenceRules:
     def of_folder(self, name: str, field: ReadValue) -> str | None:
         """For a partition's value, in a folder that spells its column as `name`."""
         is_bad = field.is_null and field.text != NULL_VALUE
-        return f"{FAILS} at a partition's value that does not fit its type" if is_bad else None
+        return (
+            f"{FAILS} when a partition value is not valid for the type of its column"
+            if is_bad
+            else None
+        )
 
     def of_field(self, field: ReadValue) -> str | None:
         """For delimited text, and a regex's groups."""

@@ -1,4 +1,4 @@
-"""Holds each value of a JSON line against what an engine does with it."""
+"""Checks each value of a JSON line against an engine's difference rules."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -68,7 +68,7 @@ def _of_value(
             if key in value:
                 yield from _of_value(engine, type_.value, item, value[key])
             elif key.lower() in value:
-                yield "keeps the letter case of a map's keys"
+                yield "keeps upper-case letters in map keys, while Hive changes them to lower case"
     elif isinstance(type_, StructType):
         by_name = {key.lower(): (key, item) for key, item in node}
         for name, inner in type_.fields:

@@ -1,7 +1,7 @@
-"""A query that counts each column's NULLs on the cluster, and tells the lost from the meant.
+"""Builds a query that counts each column's NULLs on the cluster, and how many are lost values.
 
-A twin of the table, over the same folder, reads every field as text. A NULL is meant where the
-twin shows the NULL marker, an empty field, or no such group or key. The others are lost.
+A raw table over the same folder reads every field as text. A NULL is intended where the raw table
+shows the NULL marker, an empty field, or a missing group or key. Any other NULL is a lost value.
 """
 
 import itertools

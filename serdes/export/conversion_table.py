@@ -17,8 +17,9 @@ def conversion_table(source: Design, to: str, codec: str | None, notes: list[str
     for column, type_ in zip(table.columns, RowParser(HIVE, source).types, strict=True):
         if column.type != type_:
             raise DesignError(
-                f"{column.name} holds a union, or a field name that {to} cannot have, and a job "
-                "does not change a nested type. Use `serdes convert`.",
+                f"The column {column.name} contains a union, or a field name that {to} does not "
+                "allow. A conversion job cannot change a nested type. Use `serdes convert` "
+                "instead.",
                 "target",
             )
     # Hive hands a writer the names as one list, with commas between them.
@@ -40,7 +41,8 @@ def _beside(location: str, to: str, notes: list[str]) -> str:
     if location:
         # A folder inside it would be read as part of the source.
         notes.append(
-            f"{location} is the root of a bucket or file system, so there is no folder beside it. "
-            "The converted table gets the default location. Give it another if you like."
+            f"{location} is the root of a bucket or file system, so no folder can be created "
+            "next to it. The converted table uses the default location. You can give it another "
+            "LOCATION."
         )
     return ""

@@ -1,4 +1,4 @@
-"""Where an export would not give the previewed rows, going by the user's own first rows."""
+"""Finds where another engine would not return the previewed rows, using the files' first rows."""
 
 import itertools
 import re
@@ -44,7 +44,7 @@ DIFFERENCE_RULES: dict[str, type[DifferenceRules]] = {
 }
 MAX_CELLS = 200_000
 _MAX_HEADER_ROWS = 5
-_ODD_DAYS = "may change a day before the year 1, after 9999, or from 5 to 14 October 1582"
+_ODD_DAYS = "may change dates before the year 1, after the year 9999, or from 5 to 14 October 1582"
 # A column, or None for whole rows; the cause; and an example.
 _Found = tuple[str | None, str, str]
 
@@ -167,7 +167,10 @@ def written_otherwise(files: Sequence[File], design: Design, to: str) -> list[Di
         for name, cells in zip(scan.parser.names, batch.rows.columns, strict=True):
             found |= {(name, cause): text for cause, text in _of_leaves(cells, of_time)}
             if to == "parquet" and any(Cause.UNDECODABLE in leaf.causes for leaf in leaves(cells)):
-                found[name, "writes U+FFFD for bytes that are not UTF-8"] = ""
+                found[
+                    name,
+                    "writes the replacement character U+FFFD for bytes that are not valid UTF-8",
+                ] = ""
     return [
         Difference(name, _sentence("The conversion job", name, cause, text))
         for (name, cause), text in found.items()
@@ -179,7 +182,7 @@ def _row_limit(scan: Scan) -> int:
 
 
 def _sentence(label: str, column: str | None, cause: str, text: str) -> str:
-    example = f", such as {quoted(text.encode(errors='replace')[:60])}" * bool(text)
+    example = f" (example: {quoted(text.encode(errors='replace')[:60])})" * bool(text)
     return visible(f"{column}: " * bool(column) + f"{label} {cause}{example}.")
 
 
@@ -197,7 +200,11 @@ def _of_rows(evidence: FirstRows, engine: DifferenceRules, skips_headers: bool) 
             yield None, ignored[key], ""
     yield from ((None, cause, "") for file in evidence.files if (cause := engine.of_file(file)))
     if any((batch.worst_causes() >= FIRST_FAILURE).any() for batch in evidence.batches):
-        yield None, "may return the rows at which Hive aborts the query, or fail too", ""
+        yield (
+            None,
+            "may return the rows that make the query fail in Hive, or may also fail on them",
+            "",
+        )
 
 
 def _of_folders(files: Sequence[File], engine: DifferenceRules) -> Iterator[_Found]:
@@ -221,16 +228,30 @@ def _of_columns(evidence: FirstRows, engine: DifferenceRules) -> Iterator[_Found
         has_text = not batch.records.schema or engine.table.serde.endswith(".ColumnarSerDe")
         for name, ours, as_exported, as_read in zip(theirs.names, *columns, strict=True):
             if engine.has_hives_regex and Cause.ABSENT_CHAR_GROUP in as_read.causes:
-                yield name, f"{FAILS} where a CHAR or VARCHAR is NULL under a regex", ""
+                yield name, f"{FAILS} when a regex group for a CHAR or VARCHAR column is NULL", ""
             if (text := _first_unlike(ours, engine.amended(as_read))) is None:
                 rule = engine.of_field if has_text else engine.of_stored
                 yield from ((name, *each) for each in _of_leaves(as_read, rule))
             elif _first_unlike(ours, as_exported) is not None:
-                yield name, "gives other values under the table that takes this one's place", text
+                yield (
+                    name,
+                    (
+                        "returns different values, because the export had to change the table "
+                        "definition"
+                    ),
+                    text,
+                )
             elif _first_unlike(ours, as_read) is not None:
                 yield name, " and ".join(ignored.values()), text
             else:
-                yield name, "gives NULL for an absent group, where Hive gives false", text
+                yield (
+                    name,
+                    (
+                        "returns NULL when an optional regex group does not match, while Hive "
+                        "returns false"
+                    ),
+                    text,
+                )
         if not has_text and isinstance(theirs.serde, BinarySerDe):
             yield from _of_schema(theirs.serde, batch, engine)
 
@@ -265,7 +286,14 @@ def _of_schema(serde: BinarySerDe, batch: Batch, engine: DifferenceRules) -> Ite
         if stored and (cause := engine.of_stored_name(name, stored.name)):
             yield name, cause, ""
         elif stored and stored.scalar and not _holds(type_, stored.scalar):
-            yield name, f"{FAILS}, or converts by rules of its own: the file has {stored}", ""
+            yield (
+                name,
+                (
+                    f"{FAILS} or converts the values by its own rules, because the file stores this "
+                    f"column as {stored}"
+                ),
+                "",
+            )
 
 
 def _holds(type_: object, stored: ScalarType) -> bool:

@@ -1,4 +1,4 @@
-"""Designs that take the place of another: under a new name, or over a table that exists."""
+"""Adapts a design to replace another one, under a new name or as a change to an existing table."""
 
 from dataclasses import replace
 

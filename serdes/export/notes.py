@@ -1,4 +1,4 @@
-"""What is worth knowing about a design, whatever its files hold."""
+"""Notes and warnings about a design that do not depend on the content of its files."""
 
 import difflib
 import re
@@ -26,7 +26,12 @@ def notes(design: Design) -> list[str]:
     if serde:
         found = serde.notes(table)
     else:
-        found = [f"{table.serde} is not a SerDe that we know. The cluster needs its jar."]
+        found = [
+            (
+                f"{table.serde} is not a SerDe that we know. Its jar must be installed on the "
+                "cluster."
+            )
+        ]
     return [*found, *design_notes(design)]
 
 
@@ -58,14 +63,16 @@ def ignored_properties(design: Design) -> dict[str, str]:
             continue
         if key == ORC_BY_POSITION:
             warnings[key] = (
-                f"Only Athena reads {key}. Hive, and the preview, match ORC columns by name if "
+                f"Only Athena uses {key}. Hive and the preview match ORC columns by name if "
                 f"{POSITIONAL_LEVELS.key} is 0."
             )
         elif serde and owners and serde not in owners and key != _ALWAYS_THERE:
             others = " or ".join(owner.label for owner in owners[:2])
             warnings[key] = f"{serde.label} ignores {key}, which is a property of {others}."
         elif design.table.stored_as != TEXTFILE and any(p.covers(key) for p in FILE_PROPERTIES):
-            warnings[key] = f"Hive ignores {key} under STORED AS {design.table.stored_as}."
+            warnings[key] = (
+                f"Hive ignores {key} in a table that is STORED AS {design.table.stored_as}."
+            )
         elif serde and not owners and (meant := _meant_key(key, serde.properties)):
             warnings[key] = f"Hive ignores {key}. Did you mean {meant}?"
     return warnings
@@ -84,7 +91,10 @@ def _misplaced(table: Table) -> Iterator[str]:
     for key, value in table.serde_properties.items():
         if table.table_properties.get(key, value) != value:
             in_jobs = "" if table.partition_columns else ", except in a query that runs as a job"
-            yield f"{key} is set twice, and the value in {loser} does not count{in_jobs}."
+            yield (
+                f"{key} is set in both SERDEPROPERTIES and TBLPROPERTIES. Hive ignores the value "
+                f"in {loser}{in_jobs}."
+            )
         elif key.startswith(_FOR_THE_TABLE) and key not in (
             *table.table_properties,
             ORC_BY_POSITION,
@@ -95,16 +105,19 @@ def _misplaced(table: Table) -> Iterator[str]:
 def _delimiter_notes(table: Table) -> Iterator[str]:
     delimiter = table.properties.get(FIELD_DELIM.key, "")
     if table.serde == LAZY_SIMPLE and len(delimiter) > 1 and not delimiter.lstrip("-").isdecimal():
-        yield f"Only the first character of {FIELD_DELIM.key} counts. MultiDelimitSerDe takes all."
+        yield (
+            f"Hive uses only the first character of {FIELD_DELIM.key}. For a delimiter of "
+            "several characters, use MultiDelimitSerDe."
+        )
 
 
 def _folder_notes(table: Table) -> Iterator[str]:
     folder = (table.location.rstrip("/") or table.name.replace(".", "/")).rpartition("/")[2]
-    part = "LOCATION" if table.location else "table's name"
+    part = "LOCATION" if table.location else "table name"
     if is_hidden(folder):
         yield f"Hive skips a folder whose name starts with {folder[0]}. Change the {part}."
     elif found := re.search(r"[\[*?]|(?<!\$)\{", table.location or folder):
         yield (
-            f"Hadoop takes the {found[0]} in the folder's name for a wildcard, and may find no "
-            f"files, or others. Change the {part}."
+            f"Hadoop treats the {found[0]} in the folder name as a wildcard, so it may find no "
+            f"files or the wrong files. Change the {part}."
         )

@@ -1,4 +1,4 @@
-"""The partitions that a table's files lie in, for ADD PARTITION and LOAD DATA."""
+"""Finds the partitions that contain a table's files, for ADD PARTITION and LOAD DATA."""
 
 from collections.abc import Sequence
 
@@ -33,11 +33,15 @@ class PartitionFolders:
             pairs = zip(each.values, table.partition_columns, strict=True)
             values = tuple(filter(None, (canonical_value(text, c.type) for text, c in pairs)))
             if len(values) < len(each.values) or NULL_VALUE in values:
-                notes.append(f"Only MSCK can add {folder}, which has a NULL value.")
+                notes.append(
+                    f"The partition {folder} has a NULL value, so only MSCK REPAIR TABLE can add "
+                    "it."
+                )
             elif added.setdefault(values, folder) != folder:
                 notes.append(
-                    f"{folder} is left out: it names the same partition as {added[values]}, and a "
-                    "partition has one folder. Move the files into one of them."
+                    f"The folder {folder} is left out. It has the same partition values as "
+                    f"{added[values]}, and a partition can have only one folder. Move the files "
+                    "into one of the two folders."
                 )
         return [
             Partition(values, "" if folder == folder_of(table, values) else folder)

@@ -1,4 +1,4 @@
-"""The landing kit: everything that takes a design's files to a table on one engine."""
+"""Builds the export script: all the SQL that turns a design's files into a table on one engine."""
 
 import contextlib
 from collections.abc import Callable, Collection, Sequence
@@ -30,13 +30,13 @@ from serdes.storage.files import File, Sources, list_files
 # Each part, in the order in which it runs, with what it is.
 KIT_PARTS = {
     "table": "CREATE TABLE",
-    "alter": "ALTER statements, from the imported table to this one",
-    "partitions": "ADD PARTITION, for each folder of the files",
-    "repair": "Finding the partition folders (MSCK)",
+    "alter": "ALTER statements that change the imported table into this one",
+    "partitions": "ADD PARTITION for each folder that contains files",
+    "repair": "Partition discovery (MSCK REPAIR TABLE)",
     "load": "LOAD DATA",
     "view": "The typed view",
-    "convert": "A job that converts to ORC or Parquet",
-    "audit": "An audit query, for NULLs and losses in the whole table",
+    "convert": "A job that converts the table to ORC or Parquet",
+    "audit": "An audit query that counts NULLs and lost values in the whole table",
 }
 USUAL_PARTS = ("table", "repair", "view")
 
@@ -83,7 +83,9 @@ def export(
     """
     for what, given, known in (("target", [target], TARGETS), ("part", parts, KIT_PARTS)):
         for name in set(given) - set(known):
-            raise DesignError(f"There is no {what} {name!r}. Use {', '.join(known)}.", "target")
+            raise DesignError(
+                f"There is no {what} {name!r}. Use one of: {', '.join(known)}.", "target"
+            )
     check_creatable(design.table)
     notes: list[str] = []
     if imported and "alter" in parts:
@@ -142,7 +144,7 @@ class _Builder:
                 try:
                     made[part] = make()
                 except DesignError as error:
-                    self._sql.notes.append(f"Left out: {KIT_PARTS[part]}. {error}")
+                    self._sql.notes.append(f"Left out of the script: {KIT_PARTS[part]}. {error}")
         found = self._differences(has_view=bool(made.keys() & {"view", "alter"}))
         if "convert" in made and self._target == "hive":
             # Files that cannot be read have no values to hold against the writer.
@@ -163,7 +165,8 @@ class _Builder:
         settings = [f"{each};\n" for each in self._sql.session_settings(self._table)]
         if settings:
             self._sql.notes.append(
-                "A SET lasts for one session. Run it in every session that queries this table."
+                "A SET statement applies only to the current session. Run it in every session "
+                "that queries this table."
             )
         if jobs:
             made[jobs[0]][:0] = settings + [f"{s};\n" for s in self._sql.job_settings(self._table)]
@@ -185,19 +188,26 @@ class _Builder:
             sql.notes.append(f"The files were not checked for differences. {self._unchecked}")
         if self._conditions and has_view:
             sql.notes.append(
-                f"Spark returns a header as a row. Query the view {view}, which leaves out the "
-                "header that these files have."
+                f"Spark returns header lines as data rows. Query the view {view} instead, which "
+                "filters out the header of these files."
             )
         if sql.text_times and has_view and not self._has_kept_view:
             sql.notes.append(
-                f"{sql.label} cannot be given these timestamp.formats, so some columns are "
-                f"STRING: {', '.join(sql.text_times)}. Query the view {view}, which parses them."
+                f"{sql.label} does not support these timestamp.formats, so these columns are "
+                f"exported as STRING: {', '.join(sql.text_times)}. Query the view {view}, which "
+                "parses them as timestamps."
             )
         else:
-            text = f"{sql.label} returns these times as text, since only a typed view parses them."
+            text = (
+                f"{sql.label} returns these timestamps as text, because only a typed view can "
+                "parse them."
+            )
             found += [Difference(name, f"{name}: {text}") for name in sql.text_times]
         if self._design.view and not has_view and self._engine and "table" in self._parts:
-            text = f"The preview shows the rows of the view {view}, which this export lacks."
+            text = (
+                f"The preview shows the rows of the view {view}, but this export does not "
+                "include that view."
+            )
             found.append(Difference(None, text))
         return tuple(found)
 
@@ -205,14 +215,16 @@ class _Builder:
         if self._target not in DIFFERENCE_RULES:
             return ""
         if self._unchecked or not self._evidence or not self._evidence.files:
-            reason = self._unchecked or "Add files, to see where their rows would differ."
+            reason = (
+                self._unchecked or "Add files to see where this engine would return different rows."
+            )
             return f"No rows were compared for {self._sql.label}. {reason}"
         count = self._evidence.count
         rows = f"{count:,} {'row' if count == 1 else 'rows'}"
         extent = f"the first {rows}" if self._evidence.partial else f"the {rows} of the files"
-        verdict = "other value" if found else "value"
-        unread = " The view's query was not examined." if self._has_kept_view else ""
-        return f"We know of no {verdict} that would differ in {extent}.{unread}"
+        verdict = "other differences" if found else "differences"
+        unread = " The view's query was not checked." if self._has_kept_view else ""
+        return f"We found no {verdict} from the preview in {extent}.{unread}"
 
     def _spelt(self, table: Table) -> Table:
         """Another table for the same engine. The notes on it would repeat those on ours."""
@@ -225,7 +237,9 @@ class _Builder:
 
     def _alter(self, imported: Design | None) -> list[str]:
         if not imported:
-            raise DesignError("No table was imported to start from.")
+            raise DesignError(
+                "ALTER statements need an imported table to start from, and no table was imported."
+            )
         sql, old, new = self._sql, self._spelt(imported.table), self._table
         found = sql.alter(old, new)
         if self._view:
@@ -248,18 +262,23 @@ class _Builder:
 
     def _load(self, source: str) -> list[str]:
         if not source:
-            raise DesignError("Name the folder that the files are in now.")
+            raise DesignError("Give the folder that currently contains the files.")
         if not self._table.partition_columns:
             found = self._sql.load(self._table, source, None)
         elif not (folders := self._folders.holding_files()):
-            raise DesignError("Give files in partition folders, so that each has its partition.")
+            raise DesignError(
+                "The table is partitioned, so add files that are in partition folders. The "
+                "folder names show which partition each file is loaded into."
+            )
         else:
             found = [
                 sql
                 for folder, partition in folders.items()
                 for sql in self._sql.load(self._table, f"{source.rstrip('/')}/{folder}", partition)
             ]
-        self._warnings.append("LOAD DATA moves the files: they will be gone from their folder.")
+        self._warnings.append(
+            "LOAD DATA moves the files, so they will no longer be in their original folder."
+        )
         return found
 
     def _create_view(self) -> list[str]:
@@ -274,7 +293,7 @@ class _Builder:
 
     def _convert(self, to: str, codec: str | None) -> list[str]:
         if to not in ("orc", "parquet"):
-            raise DesignError("A job converts to orc or parquet.")
+            raise DesignError("A conversion job can write only orc or parquet.")
         self._check_job()
         rows = Design(self._as_read(), self._view)
         new = conversion_table(rows, to, codec, self._sql.notes)
@@ -289,15 +308,23 @@ class _Builder:
 
     def _audit(self) -> list[str]:
         if self._design.table.serde not in SERDES or self._has_kept_view:
-            raise DesignError("We cannot audit what we cannot preview.")
+            raise DesignError(
+                "An audit query is available only for a table and view that we can preview."
+            )
         self._check_job()
         audit = Audit(Design(self._design.table, self._view), self._sql)
         if not audit.twin:
             return [audit.query(())]
         if not self._table.location:
-            raise DesignError("Its raw twin needs the table's LOCATION.")
+            raise DesignError(
+                "The audit query reads the same files through a raw table, so the table needs a "
+                "LOCATION."
+            )
         if any(each.storage for each in audit.twin.partitions):
-            raise DesignError("Its raw twin needs all partitions to be stored alike.")
+            raise DesignError(
+                "The audit query reads the same files through a raw table, so all partitions "
+                "must have the same storage settings."
+            )
         twin = replace(self._spelt(audit.twin), location=self._table.location)
         found = self._sql.find_partitions(twin) if can_repair(twin) else []
         return [*self._sql.create(_set_once(twin)), *found, audit.query(self._conditions)]
@@ -308,7 +335,7 @@ def _evidence(design: Design, target: str, files: Sequence[File]) -> tuple[First
     if target not in DIFFERENCE_RULES:
         return None, ""
     if design.table.serde not in SERDES:
-        return None, f"We cannot read {design.table.serde}."
+        return None, f"We cannot preview tables that use {design.table.serde}."
     try:
         return FirstRows(files, design), ""
     except SerdesError as error:

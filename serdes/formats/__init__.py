@@ -1,4 +1,4 @@
-"""Records to rows and back: one module a SerDe, one contract, one registry."""
+"""Converts records to rows and back. Each SerDe is one module, listed in one registry."""
 
 import difflib
 import warnings
@@ -54,7 +54,9 @@ class Registry(Mapping[str, type[SerDe]]):
                 serde = entry_point.load()
                 _check_plugin(serde, serdes)
             except Exception as error:
-                warnings.warn(f"The SerDe {entry_point.value} is left out: {error}", stacklevel=2)
+                warnings.warn(
+                    f"The SerDe plug-in {entry_point.value} was not loaded: {error}", stacklevel=2
+                )
             else:
                 serdes[serde.class_name] = serde
         return serdes
@@ -74,7 +76,7 @@ def _check_plugin(serde: object, known: Mapping[str, type[SerDe]]) -> None:
         raise TypeError("it must be a subclass of serdes.plugin.RecordSerDe or SerDe.")
     lacking = [name for name in ("class_name", "label", "summary") if not hasattr(serde, name)]
     if lacking := [*lacking, *serde.__abstractmethods__]:
-        raise TypeError(f"it lacks {', '.join(lacking)}.")
+        raise TypeError(f"it does not define {', '.join(lacking)}.")
     if serde.class_name in known:
         raise ValueError(f"another SerDe has the class name {serde.class_name}.")
 
@@ -88,8 +90,8 @@ def open_serde(table: Table, find: Callable[[str], type[SerDe] | None] = SERDES.
     if not serde:
         alike = difflib.get_close_matches(table.serde, SERDES, 1, 0.9)
         raise PreviewError(
-            f"We cannot preview the SerDe {table.serde!r}: it is neither built in nor a plug-in, "
-            "and a cluster needs its jar. Its DDL can still be exported."
+            f"We cannot preview the SerDe {table.serde!r}, because it is neither built in nor a "
+            "plug-in. You can still export the DDL. The cluster needs the SerDe's jar."
             + "".join(f" Did you mean {name}?" for name in alike),
             "serde",
         )
@@ -98,12 +100,12 @@ def open_serde(table: Table, find: Callable[[str], type[SerDe] | None] = SERDES.
     except Exception as error:
         if serde.class_name in _BUILT_IN_NAMES or isinstance(error, DesignError):
             raise
-        problem = f"The plug-in {serde.label} raises {type(error).__name__}: {error}"
+        problem = f"The plug-in {serde.label} raised {type(error).__name__}: {error}"
         raise PreviewError(problem, "columns") from error
     if table.stored_as not in serde.containers:
         raise PreviewError(
-            f"Hive fails every query when {serde.label} is given a table STORED AS "
-            f"{table.stored_as}. It needs {' or '.join(serde.containers)}.",
+            f"Hive fails every query on a table that uses {serde.label} and is STORED AS "
+            f"{table.stored_as}. This SerDe needs {' or '.join(serde.containers)}.",
             "serde",
         )
     return opened

@@ -163,15 +163,17 @@ class SerDe(ABC):
 
     def serialize_exact(self, row: Sequence[Any]) -> bytes:
         """The record in UTF-8. Raises DesignError if the table cannot be written at all."""
-        raise DesignError(f"{self.label} only reads. Write with another SerDe.", "serde")
+        raise DesignError(
+            f"{self.label} can read but cannot write. Use another SerDe to write.", "serde"
+        )
 
 
 def strings_only(table: Table, label: str) -> list[HiveType]:
     for column in table.columns:
         if column.type is not Primitive.STRING:
             raise DesignError(
-                f"{label} takes only STRING columns, and {column.name!r} is {column.type}. "
-                "Make it STRING.",
+                f"{label} supports only STRING columns, but {column.name!r} is {column.type}. "
+                "Change the column to STRING.",
                 "columns",
             )
     return [column.type for column in table.columns]

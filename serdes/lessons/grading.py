@@ -1,4 +1,4 @@
-"""Tells whether a design gives the wanted rows, and where it first does not."""
+"""Checks whether a design returns the expected rows, and finds the first difference."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -46,14 +46,17 @@ class Result:
     def of(cls, files: Sequence[File], design: Design) -> "Result":
         """Raises one of our errors where Hive would not run the query to its end."""
         if design.view and design.view.sql:
-            raise InputError("We cannot run this view's query. Use casts, as Typed view does.")
+            raise InputError(
+                "We cannot run this view's query. Use simple casts, like those that the Typed "
+                "view option generates."
+            )
         scan = Scan(files, RowParser(HIVE, design))
         result = cls(scan.parser.names, scan.parser.types, [[] for _ in scan.parser.names], [])
         for batch in scan.batches():
             worst, returned = batch.worst_causes(), batch.returned()
             for at in np.flatnonzero(worst >= FIRST_FAILURE).tolist():
                 place, cause = batch.records.place(at), Cause(worst[at])
-                raise InputError(f"Hive aborts the query at {place}: {cause.label}.")
+                raise InputError(f"The query fails in Hive at {place}: {cause.label}.")
             result.places.extend(map(batch.records.place, np.flatnonzero(returned).tolist()))
             for column, cells in zip(result.columns, batch.rows.columns, strict=True):
                 column += exact_values(cells.filter(returned).values, cells.type)
@@ -71,7 +74,7 @@ def difference(got: Result, wanted: Result, fixed_names: Collection[str] = ()) -
     ):
         if len(ours) != len(theirs):
             counted = f"{len(ours):,} {noun}{'s' * (len(ours) != 1)}"
-            return f"Hive returns {counted}, and {len(theirs):,} are wanted."
+            return f"Hive returns {counted}, but the expected result has {len(theirs):,}."
     for name in wanted.names:
         if name in fixed_names and name not in got.names:
             return f"Hive returns no column named {name}. This lesson needs that name."
@@ -79,7 +82,7 @@ def difference(got: Result, wanted: Result, fixed_names: Collection[str] = ()) -
     for goal, at in enumerate(order):
         if _kind(got.types[at]) != _kind(wanted.types[goal]):
             return (
-                f"Hive returns {got.names[at]} as {got.types[at]}, and it should be "
+                f"Hive returns {got.names[at]} as {got.types[at]}, but it should be "
                 f"{_kind(wanted.types[goal])}."
             )
         for name, position in _misplaced_fields(got.types[at], wanted.types[goal]):
@@ -92,7 +95,7 @@ def difference(got: Result, wanted: Result, fixed_names: Collection[str] = ()) -
             )
             if _comparable(*both[0]) != _comparable(*both[1]):
                 found, right = (value_text(*each, nested=True) for each in both)
-                return f"In {place}, {got.names[at]} is {found}, and should be {right}."
+                return f"In {place}, {got.names[at]} is {found}, but it should be {right}."
     return None
 
 

@@ -31,7 +31,7 @@ _REQUIRED = {
 }
 _OPTIONAL: dict[str, Any] = {"minutes": 10, "hints": [], "takeaway": "", "extras": []}
 _OPTIONAL |= {"allows_loss": False}
-_KINDS = {str: "text in quotes", int: "a whole number", list: "a list of texts in quotes"}
+_KINDS = {str: "text in quotes", int: "a whole number", list: "a list of quoted strings"}
 _KINDS |= {bool: "true or false"}
 
 
@@ -94,7 +94,7 @@ class Lesson:
                 kit = export(plain, target, sources=bare)
                 texts = [each.text for each in kit.differences]
                 texts += [
-                    f"In the export for it: {note}"
+                    f"Note from the export: {note}"
                     for note in kit.notes
                     if note not in notes(plain)
                 ]
@@ -130,7 +130,12 @@ def load_lessons(
         else:
             lessons[lesson.key] = lesson
     if not places:
-        report(InputError(f"There is no lesson in {folder}. Each is a folder with a lesson.toml."))
+        report(
+            InputError(
+                f"There is no lesson in {folder}. A lesson is a folder that contains a lesson.toml "
+                "file."
+            )
+        )
     return lessons
 
 
@@ -152,8 +157,8 @@ def _load(folder: Path) -> Lesson:
     report = count_causes(Scan(files, RowParser(HIVE, solution)))
     if not texts.pop("allows_loss") and (report.problem_rows or not report.rows):
         raise InputError(
-            f"solution.sql gives {report.headline}. `serdes check` tells why. If that is meant, "
-            "add allows_loss = true to lesson.toml."
+            f"solution.sql gives {report.headline}. Run `serdes check` to see why. If this is "
+            "intended, add allows_loss = true to lesson.toml."
         )
     lesson = Lesson(
         key=re.sub(r"^\d+[-_ ]+(?=.)", "", folder.name),
@@ -166,7 +171,10 @@ def _load(folder: Path) -> Lesson:
         **texts,
     )
     if lesson.difference(start) is None:
-        raise InputError("start.sql gives the rows of solution.sql already. Break it.")
+        raise InputError(
+            "start.sql already returns the same rows as solution.sql. Change start.sql so that "
+            "it has a problem to fix."
+        )
     return lesson
 
 
@@ -182,7 +190,10 @@ def _read(path: Path) -> str:
 def _files(folder: Path) -> tuple[File, ...]:
     files = list_files(folder)
     if not 0 < sum(file.size for file in files) <= _MAX_BYTES:
-        raise InputError(f"Put 1 to {_MAX_BYTES:,} bytes of files in its data folder.")
+        raise InputError(
+            "The lesson's data folder must contain files with a total size of 1 to "
+            f"{_MAX_BYTES:,} bytes."
+        )
     return tuple(replace(file, content=(folder / file.name).read_bytes()) for file in files)
 
 
@@ -191,19 +202,25 @@ def _texts(path: Path) -> dict[str, Any]:
         texts = _OPTIONAL | tomllib.loads(_read(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{path.name}: {error}. Backslashes are safe in 'single quotes'."
+            f"{path.name}: {error}. If a value contains backslashes, put it in 'single quotes'."
         ) from None
     kinds = _REQUIRED | {key: type(value) for key, value in _OPTIONAL.items()}
     for key in texts.keys() - kinds.keys():
-        raise InputError(f"{path.name} has the unknown key {key}. Use {', '.join(kinds)}.")
+        raise InputError(
+            f"{path.name} has the unknown key {key}. The valid keys are {', '.join(kinds)}."
+        )
     for key, kind in kinds.items():
         value = texts.get(key)
         if type(value) is not kind or (kind is list and {*map(type, texts[key])} - {str}):
-            raise InputError(f"{path.name} needs {key}, as {_KINDS[kind]}.")
+            raise InputError(
+                f"{path.name} needs the key {key}, and its value must be {_KINDS[kind]}."
+            )
     if not 1 <= texts["answer"] <= len(texts["choices"]):
-        raise InputError(f"In {path.name}, answer must be the number of a choice, from 1.")
+        raise InputError(
+            f"In {path.name}, answer must be the number of one of the choices, counting from 1."
+        )
     if len(set(texts["choices"])) < len(texts["choices"]):
         raise InputError(f"In {path.name}, two choices are the same. Remove one.")
     if set(texts["extras"]) - set(EXTRAS):
-        raise InputError(f"In {path.name}, extras may hold {', '.join(EXTRAS)}.")
+        raise InputError(f"In {path.name}, extras can contain only {', '.join(EXTRAS)}.")
     return texts

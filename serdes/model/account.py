@@ -1,4 +1,4 @@
-"""The lines of a file that are not plain rows: what each one is, and whether the table skips it."""
+"""The lines of a file that are not data rows: what each one is, and whether the table skips it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The schema that a file carries, which need not be the table's."""
+"""The schema stored in a binary file, which may differ from the table's schema."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Why a cell is not what the file says."""
+"""The reasons why a cell's value differs from what is in the file."""
 
 from enum import Enum, IntEnum
 

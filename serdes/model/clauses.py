@@ -1,4 +1,4 @@
-"""The clauses of a table that do not bear on how a file is read."""
+"""The clauses of a table that do not affect how a file is read."""
 
 from dataclasses import dataclass
 

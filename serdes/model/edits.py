@@ -1,4 +1,4 @@
-"""Small changes to a design, of which proposals and fixes are made."""
+"""Small changes to a design. Detection and fixes are built from these."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Where a file keeps what, and what its metadata says of the values."""
+"""The physical layout of a binary file, and the column statistics in its metadata."""
 
 from dataclasses import dataclass
 from typing import Any, Literal

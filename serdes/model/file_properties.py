@@ -1,4 +1,4 @@
-"""The table properties that say how a text file is cut into records, under any SerDe."""
+"""The table properties that control how a text file is split into records, with any SerDe."""
 
 import json
 import re
@@ -19,21 +19,24 @@ def record_delimiter(value: str) -> bytes:
 HEADER = Property(
     key="skip.header.line.count",
     label="Header lines",
-    help="Lines skipped at the start of each file.",
+    help="The number of lines to skip at the start of each file.",
     control="count",
     default="0",
 )
 FOOTER = Property(
     key="skip.footer.line.count",
     label="Footer lines",
-    help=f"Lines skipped at the end of each file, {MAX_FOOTER} at most. Blank lines count.",
+    help=(
+        f"The number of lines to skip at the end of each file, at most {MAX_FOOTER}. Blank lines "
+        "are counted too."
+    ),
     control="count",
     default="0",
 )
 RECORD_DELIMITER = Property(
     key="textinputformat.record.delimiter",
     label="Record delimiter",
-    help="Text that ends a record in place of LF, CR and CRLF.",
+    help="The text that ends a record, instead of the usual line endings LF, CR and CRLF.",
     control="marker",
     describe=lambda value: f"Hive looks for the text {record_delimiter(value).decode()}",
     rare=True,

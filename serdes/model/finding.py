@@ -1,4 +1,4 @@
-"""A diagnosis over many cells, and the fixes that were tried on it."""
+"""A problem found in many cells, and the fixes that were tested for it."""
 
 from dataclasses import dataclass, field
 
@@ -65,6 +65,6 @@ class Finding:
     def extent(self) -> str:
         """Such as `3 of 40 rows`."""
         if not self.rows:
-            return "no row is harmed" if self.examples else "on the cluster"
+            return "no rows are affected" if self.examples else "on the cluster"
         noun = f"{'sampled ' * self.partial}row{'s' * (self.sampled != 1)}"
         return f"{self.rows:,} of {self.sampled:,} {noun}"

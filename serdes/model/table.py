@@ -45,8 +45,8 @@ class Column:
             raise DesignError(problem, "columns")
         if _java_length(self.comment) > MAX_COLUMN_COMMENT:
             raise DesignError(
-                f"Hive's metastore refuses a column comment over {MAX_COLUMN_COMMENT} characters. "
-                f"Shorten that of {self.name!r}.",
+                f"Hive's metastore refuses a column comment longer than {MAX_COLUMN_COMMENT} "
+                f"characters. Shorten the comment of {self.name!r}.",
                 "columns",
             )
 
@@ -110,10 +110,12 @@ class Table:
         _check_clauses(self)
         _check_location(self.location)
         if self.stored_as not in CONTAINERS:
-            raise DesignError(f"A table is stored as one of {', '.join(CONTAINERS)}.", "serde")
+            raise DesignError(f"STORED AS must be one of {', '.join(CONTAINERS)}.", "serde")
         for key in self.properties:
             if _java_length(key) > _MAX_PROPERTY_KEY:
-                raise DesignError(f"A property key may be {_MAX_PROPERTY_KEY} characters long.")
+                raise DesignError(
+                    f"A property key can have at most {_MAX_PROPERTY_KEY} characters."
+                )
 
     @property
     def properties(self) -> dict[str, str]:
@@ -141,7 +143,7 @@ class Design:
 def _check_view(view: View, table: Table) -> None:
     _check_table_name(view.name)
     if view.name.lower() == table.name.lower():
-        raise DesignError("The view needs another name than the table.", "name")
+        raise DesignError("The view and the table must have different names.", "name")
     if view.sql:
         return
     shown = (Column(column.name, Primitive.STRING) for column in view.columns)
@@ -150,7 +152,8 @@ def _check_view(view: View, table: Table) -> None:
     for column in view.columns:
         if column.source not in sources:
             raise DesignError(
-                f"The view reads {column.source!r}, which the table lacks.", "columns"
+                f"The view reads the column {column.source!r}, but the table has no such column.",
+                "columns",
             )
 
 
@@ -162,26 +165,26 @@ def _column_name_problem(name: str) -> str | None:
     if not name:
         return "A column needs a name."
     if _java_length(name) > MAX_COLUMN_NAME:
-        return f"Hive's metastore refuses a column name over {MAX_COLUMN_NAME} characters."
+        return f"Hive's metastore refuses a column name longer than {MAX_COLUMN_NAME} characters."
     if name in VIRTUAL_COLUMNS:
-        return f"Hive keeps the name {name!r} for a virtual column. Choose another."
+        return f"Hive reserves the name {name!r} for a virtual column. Choose another name."
     # Hive substitutes ${...} before it parses, and a backticked name has no escape for it.
     if found := re.search(r"[.:\0\n\r\x85\u2028\u2029]|\$\{|^`|`$", name):
-        return f"Hive cannot keep {found[0]!r} in the column name {name!r}. Use _ in its place."
+        return f"Hive does not allow {found[0]!r} in the column name {name!r}. Use _ instead."
     return None
 
 
 def _check_table_name(name: str) -> None:
     parts = name.split(".")
     if not all(parts) or len(parts) > 2:
-        raise DesignError("Name the table as table or database.table.", "name")
+        raise DesignError("Write the table name in the form table or database.table.", "name")
     if found := re.search(r"[^ -~]|\\|\$\{|(?<![^.])`|`(?![^.])", name):
         raise DesignError(
-            f"Hive cannot keep {found[0]!r} in a table name. Use ASCII letters, digits and _.",
+            f"Hive does not allow {found[0]!r} in a table name. Use ASCII letters, digits and _.",
             "name",
         )
     if any(len(part) > _MAX_TABLE_NAME for part in parts):
-        raise DesignError(f"A table name may be {_MAX_TABLE_NAME} characters long.", "name")
+        raise DesignError(f"A table name can have at most {_MAX_TABLE_NAME} characters.", "name")
 
 
 def _check_columns(columns: tuple[Column, ...]) -> None:
@@ -195,7 +198,9 @@ def _check_columns(columns: tuple[Column, ...]) -> None:
 def _check_clauses(table: Table) -> None:
     for column in table.partition_columns:
         if not isinstance(column.type, ScalarType):
-            raise DesignError(f"The partition column {column.name!r} cannot be nested.", "columns")
+            raise DesignError(
+                f"The partition column {column.name!r} cannot have a nested type.", "columns"
+            )
     if any(len(each.values) != len(table.partition_columns) for each in table.partitions):
         raise DesignError("Each partition needs a value for every partition column.", "columns")
     names, buckets = {column.name for column in table.columns}, table.buckets
@@ -208,14 +213,15 @@ def _check_clauses(table: Table) -> None:
         may_use = names | {c.name for c in table.partition_columns if "constraint" in clause}
         for name in set(columns) - may_use:
             raise DesignError(
-                f"{clause} names {name!r}, which is no column. Keep the name, or edit the clause "
-                "in the table's SQL.",
+                f"{clause} refers to {name!r}, but the table has no such column. Keep a column "
+                "with that name, or edit the clause in the table's SQL.",
                 "columns",
             )
     for constraint in table.constraints:
         if table.external and constraint.kind not in KEYS:
             raise DesignError(
-                f"Hive refuses {constraint.kind} in an EXTERNAL table. Remove it from the SQL.",
+                f"Hive does not allow a {constraint.kind} constraint in an EXTERNAL table. "
+                "Remove it from the SQL.",
                 "columns",
             )
 

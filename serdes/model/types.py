@@ -1,4 +1,4 @@
-"""Hive's column types. `str()` spells one as in DDL."""
+"""Hive's column types. `str()` gives a type as it is written in DDL."""
 
 import re
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""Files to records, as Hadoop's TextInputFormat cuts them."""
+"""Splits files into records, as Hadoop's TextInputFormat does."""

@@ -40,7 +40,7 @@ class Codec:
     start: bytes
     read: Callable[[BinaryIO], streams.Pieces]
     compressor: Callable[[], Compressor] | None = None
-    when_cut: str = "Hive would fail at the cut."
+    when_cut: str = "Hive would fail when it reaches the point where the file is truncated."
     needs: str = ""
     splits: bool = False
     starts_like_text: bool = False
@@ -54,13 +54,16 @@ def _in_hadoop_blocks(
         suffix=suffix,
         start=rb"\0{4}|[\0-\x08]...\0|\Z",
         read=partial(streams.hadoop_blocks, unpack=unpack),
-        when_cut="Hive would lose the rest, perhaps without an error.",
+        when_cut="Hive would lose the rest of the rows, possibly without an error.",
         needs=needs,
         starts_like_text=True,
     )
 
 
-_NEEDS_LZO = "an LZO codec in io.compression.codecs. Stock Hadoop has none, and reads it as text"
+_NEEDS_LZO = (
+    "an LZO codec in io.compression.codecs. Standard Hadoop has no LZO codec, and reads the "
+    "compressed bytes as text"
+)
 CODECS = (
     Codec(
         name="gzip",
@@ -102,8 +105,8 @@ CODECS = (
     ),
 )
 _NOT_HADOOPS = (
-    (rb"\xff\x06\0\0sNaPpY|\x82SNAPPY\0", "Snappy in a framing other than Hadoop's"),
-    (rb"\x04\x22M\x18", "LZ4 in the lz4 program's framing"),
+    (rb"\xff\x06\0\0sNaPpY|\x82SNAPPY\0", "Snappy data that is not in Hadoop's Snappy format"),
+    (rb"\x04\x22M\x18", "LZ4 data in the frame format of the lz4 program"),
     (rb"\xfd7zXZ\0", "xz data"),
 )
 
@@ -123,13 +126,16 @@ def compression_inside(data: File) -> str | None:
         head = stored.read(16)
         for start, kind in _NOT_HADOOPS:
             if re.match(start, head):
-                return f"{kind}, which Hive cannot read. Unpack it, or compress it with gzip"
+                return (
+                    f"{kind}, which Hive cannot read. Decompress it, or compress it with gzip "
+                    "instead"
+                )
         for codec in CODECS:
             stored.seek(0)
             if head and re.match(codec.start, head, re.DOTALL) and _starts_well(codec, stored):
                 return (
-                    f"{codec.name} data, which Hive unpacks only once, and only if the name ends "
-                    f"in {codec.suffix}. Rename or unpack it"
+                    f"{codec.name} data. Hive decompresses a file only once, and only if its "
+                    f"name ends in {codec.suffix}. Rename or decompress the file"
                 )
     return None
 
@@ -165,19 +171,22 @@ class Blocks:
 
     def too_large(self) -> InputError:
         return InputError(
-            f"{self.file.name} unpacks to over the limit of "
-            f"{(self.file.most_unpacked or 0) // 10**6:,} MB for a file of its size. Use its "
-            "start, or the command line, which has no such limit."
+            f"{self.file.name} decompresses to more than "
+            f"{(self.file.most_unpacked or 0) // 10**6:,} MB, which is the limit for a file of "
+            "its size. Use only the first part of the file, or use the command line, which has "
+            "no such limit."
         )
 
     def _decompressor(self, stored: BinaryIO, codec: Codec) -> Callable[[int], bytes]:
         head = stored.read(16)
         if not re.match(codec.start, head, re.DOTALL):
             if not head:
-                raise InputError(f"{self.file.name} has no bytes, and Hive fails on it. Remove it.")
+                raise InputError(
+                    f"{self.file.name} is empty (0 bytes), and Hive fails on it. Remove the file."
+                )
             raise self._misnamed(codec) or InputError(
-                f"{self.file.name} is named as {codec.name}, but its content is not. "
-                "Hive goes by the extension: rename the file."
+                f"{self.file.name} has a {codec.name} extension, but its content is not in that "
+                "format. Hive chooses the codec by the extension, so rename the file."
             )
         stored.seek(0)
         pieces = codec.read(stored) if head else iter(())
@@ -192,8 +201,8 @@ class Blocks:
             except _DAMAGE as error:
                 at_start = not block and not self.stored_bytes_read
                 raise (at_start and self._misnamed(codec)) or InputError(
-                    f"{self.file.name} is damaged, or is not {codec.name}, before byte "
-                    f"{stored.tell():,} ({error}). Compress or copy it again."
+                    f"{self.file.name} is corrupt or is not {codec.name} data. The problem is "
+                    f"before byte {stored.tell():,} ({error}). Compress or copy the file again."
                 ) from error
             return bytes(block)
 
@@ -201,5 +210,7 @@ class Blocks:
 
     def _misnamed(self, codec: Codec) -> InputError | None:
         if inside := compression_inside(self.file):
-            return InputError(f"{self.file.name} is named as {codec.name}, but holds {inside}.")
+            return InputError(
+                f"{self.file.name} has a {codec.name} extension, but contains {inside}."
+            )
         return None

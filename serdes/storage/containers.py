@@ -1,4 +1,4 @@
-"""What the five containers share: telling them apart, and telling of damage."""
+"""Code shared by the five binary container formats: recognizing them, and reporting corruption."""
 
 import contextlib
 import re
@@ -54,11 +54,11 @@ def container_starting(head: bytes) -> str:
 
 def check_container(file: File, stored_as: str) -> None:
     if not file.size:
-        raise InputError(f"{file.name} has no bytes, and Hive fails on it. Remove it.")
+        raise InputError(f"{file.name} is empty (0 bytes), and Hive fails on it. Remove the file.")
     if (found := container_of(file)) != stored_as:
         what = "is not " + NAMES[stored_as] if found == TEXTFILE else "is " + NAMES[found]
         raise InputError(
-            f"{file.name} {what}, and Hive fails on it under STORED AS {stored_as}. "
+            f"{file.name} {what}, so Hive fails on it in a table that is STORED AS {stored_as}. "
             "Change the table's format, or move the file out of the table's folder."
         )
 
@@ -70,16 +70,16 @@ def corruption_errors(file: File, *more: type[Exception]) -> Iterator[None]:
     except InputError:
         raise
     except EOFError:
-        raise CutOffError(f"{file.name} is cut off. Copy the whole file again.") from None
+        raise CutOffError(f"{file.name} is truncated. Copy the whole file again.") from None
     except (*_DAMAGE, *more) as error:
         detail = re.sub(r"\s+", " ", str(error)).strip(" .")[:160] or type(error).__name__
-        raise InputError(f"{file.name} is damaged ({detail}). Copy or write it again.") from error
+        raise InputError(f"{file.name} is corrupt ({detail}). Copy or write it again.") from error
 
 
 def truncation_error(file: File, stored_as: str) -> InputError:
     return InputError(
-        f"{file.name} is cut off, or damaged at its end. That is where {NAMES[stored_as]} keeps "
-        "its schema, so no row can be read. Copy the whole file again."
+        f"{file.name} is truncated, or its end is corrupt. No rows can be read, because "
+        f"{NAMES[stored_as]} stores its schema at the end. Copy the whole file again."
     )
 
 

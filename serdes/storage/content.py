@@ -10,7 +10,7 @@ from serdes.storage.files import File
 _PROBED_BYTES, _MAX_PROBED = 200_000, 256_000_000
 _USE_TEXT = "Use a text file, such as CSV or a log, or an ORC, Parquet or Avro file."
 _SIGNATURES = (
-    (rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}", "a picture"),
+    (rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0{4}", "an image"),
     (rb"%PDF-", "a PDF"),
     (rb"PK\x03\x04|\xd0\xcf\x11\xe0", "a workbook or zip archive"),
     (rb".{257}ustar[\0 ]", "a tar archive"),
@@ -43,7 +43,10 @@ def _problem_at_start(file: File) -> str | None:
     blocks = Blocks(file)
     head = next(iter(blocks), b"")
     if not head and blocks.codec and blocks.cut:
-        return f"{file.name} is cut off before any text. {blocks.codec.when_cut} Keep more of it."
+        return (
+            f"{file.name} is truncated before any text can be read. {blocks.codec.when_cut} Use "
+            "a larger part of the file."
+        )
     if not head:
         return f"{file.name} is empty. Use a file with at least one line."
     for signature, kind in _SIGNATURES:
@@ -51,15 +54,16 @@ def _problem_at_start(file: File) -> str | None:
             return f"{file.name} is {kind}, not text. {_USE_TEXT}"
     if (container := container_starting(head)) != TEXTFILE:
         return (
-            f"{file.name} is {NAMES[container]} that was compressed as a whole, which Hive cannot "
-            "read. Unpack it."
+            f"{file.name} is {NAMES[container]} that was then compressed as a whole file, which "
+            "Hive cannot read. Decompress it."
         )
     if inside := compression_inside(File(file.name, head) if blocks.codec else file):
-        return f"{file.name} holds {inside}."
+        return f"{file.name} contains {inside}."
     if not file.rewrite and _has_utf16_mark(head):
         return (
-            f"{file.name} is UTF-16. Hive cuts lines before it decodes them, which garbles "
-            "UTF-16 under any setting. Rewrite it as UTF-8, as `serdes convert` does."
+            f"{file.name} is encoded as UTF-16. Hive splits lines before it decodes them, so "
+            "UTF-16 text is garbled with any table setting. Convert the file to UTF-8, for "
+            "example with `serdes convert`."
         )
     return None
 

@@ -1,4 +1,4 @@
-"""The rules by which one engine chooses a table's files, and cuts them into records."""
+"""The rules by which one engine chooses a table's files and splits them into records."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

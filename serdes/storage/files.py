@@ -161,9 +161,10 @@ def _files_at(path: Path) -> list[File]:
     for entry in entries:
         if entry.is_dir() and not is_partition_folder(entry.name):
             raise InputError(
-                f"{entry} is a folder inside the table's folder, and Hive fails on that unless "
-                "it is a partition's. We know partitions by names such as dt=2024-01-05; for "
-                "another, name the folder that holds its files."
+                f"{entry} is a subfolder of the table's folder. Hive fails on a subfolder unless "
+                "it is a partition. We recognize partition folders only by names such as "
+                "dt=2024-01-05. To read a partition with another name, give the path of the "
+                "folder that contains its files."
             )
     folder = path.resolve().name
     return [

@@ -53,7 +53,7 @@ class Cursor:
             number |= ((byte := self.take(1)[0]) & 0x7F) << shift
             if byte < 0x80:
                 return number
-        raise ValueError(f"an endless number before byte {self.at:,}")
+        raise ValueError(f"a number that does not end before byte {self.at:,}")
 
     def sized(self) -> bytes:
         return self.take(self.vint())
@@ -74,15 +74,15 @@ class Cursor:
 
     def check_sync(self, sync: bytes) -> None:
         if self.take(SYNC_BYTES) != sync:
-            raise ValueError(f"a wrong sync mark before byte {self.at:,}")
+            raise ValueError(f"a wrong sync marker before byte {self.at:,}")
 
 
 def codec_named(class_name: str, file_name: str) -> Codec:
     suffix = _SUFFIXES.get(class_name.rpartition(".")[2].removesuffix("Codec"))
     if not suffix:
         raise InputError(
-            f"{file_name} is compressed with {class_name[:100]}, which we lack. "
-            "Write it with one of Hadoop's own codecs."
+            f"{file_name} is compressed with {class_name[:100]}, which we do not support. Write "
+            "it with one of Hadoop's built-in codecs."
         )
     return next(codec for codec in CODECS if codec.suffix == suffix)
 
@@ -95,7 +95,7 @@ def unpacked(data: bytes, codec: Codec | None, most: int = MAX_BLOCK_BYTES) -> b
         for piece in codec.read(io.BytesIO(data)):
             plain += piece
             if len(plain) > most:
-                raise ValueError(f"a buffer unpacks to over {most:,} bytes")
+                raise ValueError(f"a buffer decompresses to more than {most:,} bytes")
     except EOFError:
         raise ValueError(f"a {codec.name} buffer ends early") from None
     return bytes(plain)

@@ -1,4 +1,4 @@
-"""Cuts a file into records, and drops its header and footer."""
+"""Splits a file into records, and drops its header and footer."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -48,12 +48,15 @@ class Framing:
         properties = table.properties if table.stored_as == TEXTFILE else {}
         for key in filter(properties.__contains__, _LINE_LIMITS):
             raise PreviewError(
-                f"We cannot preview {key}, by which Hive drops lines. Remove it.", key
+                f"We cannot preview a table with {key}, a property that makes Hive drop lines. "
+                "Remove the property.",
+                key,
             )
         footer = _count(FOOTER, properties)
         if footer > MAX_FOOTER:
             raise PreviewError(
-                f"Hive fails every query when {FOOTER.key} is over {MAX_FOOTER}.", FOOTER.key
+                f"Hive fails every query when {FOOTER.key} is greater than {MAX_FOOTER}.",
+                FOOTER.key,
             )
         delimiter = properties.get(RECORD_DELIMITER.key)
         if delimiter == "":
@@ -144,8 +147,8 @@ class LineReader:
     def _check_size(self, line: int, size: int) -> None:
         if size > MAX_RECORD_BYTES:
             raise InputError(
-                f"{self._name}, line {line:,}: the record is over the limit of "
-                f"{MAX_RECORD_BYTES >> 20} MB. Check that the file has line ends."
+                f"{self._name}, line {line:,}: the record is larger than the limit of "
+                f"{MAX_RECORD_BYTES >> 20} MB. Check that the file has line breaks."
             )
 
     def _numbered(self) -> Iterator[Records]:
@@ -168,15 +171,15 @@ class LineReader:
             yield lines[:-1]
         if self.blocks.codec and self.blocks.cut:
             self.notice = (
-                f"{self._name} is cut off after line {count:,}; its intact part is shown. "
-                + self.blocks.codec.when_cut
-            )
+                f"{self._name} is truncated after line {count:,}. The lines up to that point are "
+                "shown. "
+            ) + self.blocks.codec.when_cut
         elif rest:
             self.unterminated = True
             if count and not self._rewrite.joins:
                 self.notice = (
-                    f"{self._name} has no line end after line {count + 1:,}. "
-                    "If the file was cut off, that line is incomplete."
+                    f"{self._name} has no line break after line {count + 1:,}. If the file was "
+                    "truncated, that line is incomplete."
                 )
             yield pa.array([rest])
 

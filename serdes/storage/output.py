@@ -1,4 +1,4 @@
-"""Where written records go. A file appears whole or not at all."""
+"""Opens the output for written records. A file is either written completely or not created."""
 
 import contextlib
 import os
@@ -36,7 +36,7 @@ def stream_to(
     out: Destination, inputs: Sequence[File]
 ) -> contextlib.AbstractContextManager[BinaryIO]:
     if isinstance(out, str) and (out == "-" or out.endswith(os.sep)):
-        raise InputError(f"{out} is no file's name. Name the file to write.")
+        raise InputError(f"{out} is not a file name. Give the name of the file to write.")
     if isinstance(out, str | os.PathLike):
         return _replacing(Path(out), inputs)
     return contextlib.nullcontext(out)
@@ -48,11 +48,18 @@ def _codec(name: str | None, path: Path | None) -> Codec | None:
         name = path.suffix
     name = (name or (implied.name if implied else "none")).lower()
     if name not in ("none", *WRITTEN_CODECS):
-        raise InputError(f"We cannot write {name}. Use {', '.join(WRITTEN_CODECS)} or none.")
+        raise InputError(
+            f"We cannot write {name} compression. Use {', '.join(WRITTEN_CODECS)} or none."
+        )
     codec = codec_of(f"file{WRITTEN_CODECS.get(name, '')}")
     if path and codec != implied:
-        ending = f"end it in {codec.suffix}" if codec else f"drop {path.suffix}"
-        raise InputError(f"Hive goes by the extension, and would misread {path.name}: {ending}.")
+        ending = (
+            f"End the name with {codec.suffix}" if codec else f"Remove {path.suffix} from the name"
+        )
+        raise InputError(
+            f"Hive chooses the codec by the file extension, so it would misread {path.name}. "
+            f"{ending}."
+        )
     return codec
 
 
@@ -64,9 +71,11 @@ def _replacing(path: Path, inputs: Sequence[File]) -> Iterator[BinaryIO]:
     try:
         if path.exists():
             if not path.is_file():
-                raise InputError(f"{path} is not a regular file. Name the file to write.")
+                raise InputError(
+                    f"{path} is not a regular file. Give the name of the file to write."
+                )
             if any(isinstance(f.content, Path) and path.samefile(f.content) for f in inputs):
-                raise InputError(f"{path} is an input. Write to another file.")
+                raise InputError(f"{path} is one of the input files. Write to another file.")
         with partial.open("xb") as stream:
             if path.exists():
                 shutil.copymode(path, partial)

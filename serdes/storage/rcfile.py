@@ -48,7 +48,10 @@ class RcFile:
             for at in range(width)
         )
         is_bzip2 = self._codec is not None and self._codec.name == "bzip2"
-        obstacle = "is an RCFile under bzip2, for which Hive silently returns no rows" * is_bzip2
+        obstacle = (
+            "is an RCFile compressed with bzip2, for which Hive returns no rows and no error"
+            * is_bzip2
+        )
         self.schema = FileSchema(FileType(kind=STRUCT, parts=tuple(parts)), obstacle=obstacle)
 
     def batches(self, wanted: Collection[int]) -> Iterator[tuple[list[pa.Array], float]]:
@@ -79,7 +82,7 @@ class RcFile:
             size=self._file.size,
             codec=self._codec.name if self._codec else "none",
             can_split=True,
-            splitting="It can be split between row groups, whatever the codec.",
+            splitting="The file can be split between row groups, with any codec.",
             group_name="row group",
             columns=tuple(StoredColumn(column.name, column.kind) for column in columns),
             groups=tuple(groups),
@@ -95,7 +98,7 @@ class RcFile:
                 key = Cursor(unpacked(cursor.take(cursor.int32()), self._codec, key_size))
                 rows, buffers = key.vint(), []
                 if not 0 <= rows * len(self.schema.root.parts) <= _MAX_GROUP_CELLS:
-                    raise ValueError(f"a row group has over {_MAX_GROUP_CELLS:,} values")
+                    raise ValueError(f"a row group has more than {_MAX_GROUP_CELLS:,} values")
                 for _ in self.schema.root.parts:
                     size, plain_size, lengths = key.vint(), key.vint(), key.sized()
                     buffers.append(_Buffer(cursor.at, cursor.take(size), plain_size, lengths))
@@ -113,7 +116,7 @@ class RcFile:
             else:
                 counts[-1] += ~number
         if sum(counts) != rows or sum(map(int.__mul__, lengths, counts)) != len(data):
-            raise ValueError("a column's lengths do not fit its bytes")
+            raise ValueError("the value lengths of a column do not match its size")
         offsets = np.append(0, np.repeat(lengths, counts).cumsum()).astype(np.int32)
         buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
         return pa.Array.from_buffers(pa.binary(), rows, buffers)

@@ -19,7 +19,7 @@ def as_utf8(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes
     try:
         yield from (text.encode() for text in codecs.iterdecode(blocks, encoding))
     except UnicodeError as error:
-        raise InputError(f"{name} is not sound {encoding.upper()}: {error}.") from None
+        raise InputError(f"{name} is not valid {encoding.upper()}: {error}.") from None
 
 
 def rejoined(

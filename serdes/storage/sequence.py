@@ -39,8 +39,9 @@ class SequenceFile:
     def __iter__(self) -> Iterator[Records]:
         if self._value_class not in (_TEXT, _BYTES):
             raise InputError(
-                f"The values of {self._file.name} are {self._value_class[:100]}, and Hive's text "
-                "SerDes read only Text. It takes the SerDe that was made for that class."
+                f"The values in {self._file.name} have the class {self._value_class[:100]}, but "
+                "Hive's text SerDes read only Text values. The table needs the SerDe that was "
+                "made for that class."
             )
         count = 0
         with corruption_errors(self._file):
@@ -60,7 +61,7 @@ class SequenceFile:
             size=self._file.size,
             codec=f"{self._codec.name}, {how}" if self._codec else "none",
             can_split=True,
-            splitting="It can be split at any sync mark, whatever the codec.",
+            splitting="The file can be split at any sync marker, with any codec.",
             group_name=name,
             groups=tuple(groups),
             sections=(
@@ -112,5 +113,5 @@ class SequenceFile:
         cursor = Cursor(value)
         length = cursor.vint() if self.holds_text else cursor.int32()
         if length != cursor.left:
-            raise ValueError("a value's length is not its record's")
+            raise ValueError("the length of a value does not match the length of its record")
         return value[cursor.at :]

@@ -1,7 +1,7 @@
-"""Unpacks each compressed format piece by piece.
+"""Decompresses each compression format as a stream.
 
-Every reader raises EOFError at a cut, after the pieces before it, and ValueError or OSError at
-damage.
+For a truncated file, a reader yields the data before the truncation and then raises EOFError. For a
+corrupt file, it raises ValueError or OSError.
 """
 
 import struct
@@ -96,7 +96,7 @@ def _unpacked(unpack: ChunkReader, chunk: bytes, most: int) -> bytes:
     try:
         piece = unpack(chunk, min(most, _LARGEST_PLAIN_CHUNK))
     except (cramjam.DecompressionError, lzallright.LZOError):
-        raise ValueError("a chunk cannot be unpacked") from None
+        raise ValueError("a chunk cannot be decompressed") from None
     if not 0 < len(piece) <= most:
         raise ValueError("a chunk does not fit its block")
     return piece
@@ -108,7 +108,7 @@ def _number(stored: BinaryIO) -> int:
 
 def _exactly(stored: BinaryIO, count: int) -> bytes:
     if count > _LARGEST_CHUNK:
-        raise ValueError(f"a chunk is over the limit of {_LARGEST_CHUNK >> 20} MB")
+        raise ValueError(f"a chunk is larger than the limit of {_LARGEST_CHUNK >> 20} MB")
     data = stored.read(count)
     if len(data) < count:
         raise EOFError

@@ -1,4 +1,4 @@
-"""CAST from STRING, which reads several types otherwise than any SerDe does."""
+"""CAST from STRING, which reads several types differently from the SerDes."""
 
 import functools
 import re
@@ -37,7 +37,7 @@ def cast_rule(type_: ScalarType) -> Rule:
         case Primitive.DATE:
             return replace(java_rule(type_), parse=_date, shortcut=_days)
         case Primitive.TIMESTAMP:
-            accepts = "A cast to TIMESTAMP takes yyyy-MM-dd, with or without HH:mm:ss."
+            accepts = "A cast to TIMESTAMP accepts yyyy-MM-dd, with or without HH:mm:ss."
             return replace(java_rule(type_), parse=_timestamp, accepts=accepts)
     rule = lazy_rule(type_, None, [])
     if type_ not in INTEGER_BITS:

@@ -1,4 +1,4 @@
-"""Habits of Java that show through in Hive's results."""
+"""Java's handling of numbers, where it affects Hive's results."""
 
 import decimal
 import math

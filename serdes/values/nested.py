@@ -1,4 +1,4 @@
-"""Puts nested values together from flat columns. `owners` tells whose each item is, in order."""
+"""Builds nested values from flat columns. `owners` gives each item's parent row, in order."""
 
 import numpy as np
 import pyarrow as pa

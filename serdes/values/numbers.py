@@ -89,8 +89,8 @@ def integer_rule(type_: Primitive, *, lazy: bool) -> Rule:
         arrow_type,
         lambda text: parse(text, bits),
         shortcut,
-        f"{type_} takes plain digits with no spaces or thousands separators, "
-        f"from {-largest - 1:,} to {largest:,}.",
+        f"{type_} accepts whole numbers from {-largest - 1:,} to {largest:,}, written without "
+        "spaces or thousands separators.",
     )
 
 
@@ -160,8 +160,8 @@ def float_rule(type_: Primitive) -> Rule:
         arrow_type,
         lambda text: java_float(text, single=single),
         shortcut,
-        f"{type_} takes numbers such as 1234.5 or 1.2e3, with a point and no thousands "
-        "separators, and the words NaN and Infinity.",
+        f"{type_} accepts numbers such as 1234.5 or 1.2e3, with a decimal point and no thousands "
+        "separators. It also accepts NaN and Infinity.",
     )
 
 
@@ -227,6 +227,6 @@ def decimal_rule(type_: DecimalType) -> Rule:
         arrow_type,
         lambda text: hive_decimal(text, type_),
         shortcut,
-        f"{type_} takes numbers with up to {whole_digits} digits before the point and "
+        f"{type_} accepts numbers with up to {whole_digits} digits before the decimal point and "
         f"{type_.scale} after it, with no currency sign or thousands separators.",
     )

@@ -124,7 +124,7 @@ def to_ordinary(
         case MapType():
             keys, items = map(inner, array.flatten().flatten(), children(type_))
             if keys.null_count:
-                dropped.add("null map keys became empty, 0 or 1970")
+                dropped.add("null map keys became an empty value, 0 or 1970-01-01")
                 zeros = [None, *[pa.py_buffer(bytes(16))] * (keys.type.num_buffers - 1)]
                 keys = keys.fill_null(pa.Array.from_buffers(keys.type, 1, zeros)[0])
             return pa.MapArray.from_arrays(list_offsets(array), keys, items, mask=nulls)
@@ -156,8 +156,8 @@ def _to_ticks(array: pa.StructArray, dropped: set[str], unit: str) -> pa.Array:
     tick = _NANOS_PER_TICK[unit]
     too_far = np.abs(seconds) >= 2**63 * tick // 10**9
     if too_far.any():
-        dropped.add(f"timestamps over {290 * tick:,} years away became null")
+        dropped.add(f"timestamps more than {290 * tick:,} years from 1970 became null")
     if (nanos % tick).any():
-        dropped.add("nanoseconds were cut to microseconds")
+        dropped.add("nanoseconds were truncated to microseconds")
     nulls = too_far | mask(pc.is_null(array))
     return pa.array(seconds * (10**9 // tick) + nanos // tick, pa.timestamp(unit), mask=nulls)

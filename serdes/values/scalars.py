@@ -81,7 +81,7 @@ def lazy_rule(type_: ScalarType, escape: bytes | None, timestamp_formats: list[s
         case Primitive.STRING | CharType():
             return java_rule(type_) if escape is None else _unescaping(java_rule(type_), escape)
         case Primitive.BOOLEAN:
-            accepts = "BOOLEAN takes only true and false, in any letter case."
+            accepts = "BOOLEAN accepts only true and false, in any letter case."
             return Rule(type_, pa.bool_(), lazy_boolean, accepts=accepts)
         case Primitive.BINARY:
             return Rule(type_, pa.binary(), lazy_binary)

@@ -57,9 +57,13 @@ class _Time:
 def split_formats(value: str) -> list[str]:
     """The property's comma-separated items, in which a backslash escapes a comma or itself."""
     if len(value) > _LONGEST:
-        raise PreviewError(f"We preview {KEY} of up to {_LONGEST:,} characters. Shorten it.", KEY)
+        raise PreviewError(
+            f"We can preview {KEY} only if it has at most {_LONGEST:,} characters. Shorten it.", KEY
+        )
     if not re.fullmatch(r"(?:[^\\]|\\[\\,])*+", value):
-        raise DesignError(f"In {KEY}, a backslash may only precede a comma or a backslash.", KEY)
+        raise DesignError(
+            f"In {KEY}, a backslash must be followed by a comma or another backslash.", KEY
+        )
     return [re.sub(r"\\(.)", r"\1", item) for item in re.findall(r"(?:[^\\,]|\\.)+", value)]
 
 
@@ -79,7 +83,9 @@ def formatted_timestamp_rule(names: list[str], codec: str = "ascii") -> Rule:
                 return parsed
         return hive_timestamp(text)
 
-    accepts = f"{TIMESTAMP_RULE.accepts} None of the {KEY} fits either: {', '.join(names)}."
+    accepts = (
+        f"{TIMESTAMP_RULE.accepts} The value also matches none of the {KEY}: {', '.join(names)}."
+    )
     return replace(TIMESTAMP_RULE, parse=parse, shortcut=None, accepts=accepts)
 
 

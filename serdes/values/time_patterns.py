@@ -64,7 +64,7 @@ class TimePattern:
             elif item == "]" and depth:
                 source, depth = source + ")?+", depth - 1
             elif item in ("]", "'", "{", "}", "#"):
-                raise self._refusal(f"Java does not allow its stray {item}.")
+                raise self._refusal(f"Java does not allow {item} at this position.")
             else:
                 literal = item[1:-1].replace("''", "'") or "'" if item[0] == "'" else item
                 source += re.escape(literal)

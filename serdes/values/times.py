@@ -1,4 +1,4 @@
-"""DATE and TIMESTAMP in Hive's own spellings."""
+"""Parses DATE and TIMESTAMP in Hive's default formats."""
 
 import re
 
@@ -69,13 +69,13 @@ DATE_RULE = Rule(
     pa.date32(),
     hive_date,
     _plain_dates,
-    "DATE takes a real day written as yyyy-MM-dd.",
+    "DATE accepts a valid date written as yyyy-MM-dd.",
 )
 TIMESTAMP_RULE = Rule(
     Primitive.TIMESTAMP,
     TIMESTAMP,
     hive_timestamp,
     _plain_timestamps,
-    "TIMESTAMP takes a real moment written as yyyy-MM-dd HH:mm:ss, with up to nine fraction "
-    "digits. A date alone, a zone or an epoch is not read.",
+    "TIMESTAMP accepts a valid date and time written as yyyy-MM-dd HH:mm:ss, with up to nine "
+    "fraction digits. It does not accept a date alone, a time zone or a Unix epoch number.",
 )

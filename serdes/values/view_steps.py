@@ -122,7 +122,7 @@ def _time_rule(pattern: str) -> Rule:
         moment, cause = found
         return _printed(moment.seconds, Cause.TIME_ADJUSTED if moment.nanos else cause)
 
-    accepts = f"The view's pattern for it is {pattern}."
+    accepts = f"The view parses this column with the pattern {pattern}."
     return Rule(Primitive.STRING, pa.binary(), parse, _strptime(pattern), accepts)
 
 
@@ -178,7 +178,7 @@ def _epoch_rule(cast: TypeRule, millis: bool) -> Rule:
         return plain, pa.StructArray.from_arrays(parts, fields=list(TIMESTAMP))
 
     gives = (Primitive.TIMESTAMP, TIMESTAMP) if millis else (Primitive.STRING, pa.binary())
-    return Rule(*gives, parse, shortcut, f"The view takes it for {FromEpoch(millis)}.")
+    return Rule(*gives, parse, shortcut, f"The view reads this column as {FromEpoch(millis)}.")
 
 
 def _flag_rule(yes: tuple[str, ...], no: tuple[str, ...]) -> Rule:
@@ -188,4 +188,6 @@ def _flag_rule(yes: tuple[str, ...], no: tuple[str, ...]) -> Rule:
         meaning = meanings.get(decode(text).lower())
         return rejected(text) if meaning is None else (meaning, Cause.NONE)
 
-    return Rule(Primitive.BOOLEAN, pa.bool_(), parse, accepts=f"The view knows {Flag(yes, no)}.")
+    return Rule(
+        Primitive.BOOLEAN, pa.bool_(), parse, accepts=f"The view accepts only {Flag(yes, no)}."
+    )

@@ -1,4 +1,4 @@
-"""Amazon Athena, which takes Hive's DDL and Trino's queries. From its user guide, and not run."""
+"""Amazon Athena, which uses Hive's DDL and Trino's queries. Based on its user guide, untested."""
 
 import json
 import re
@@ -30,7 +30,7 @@ _ODD = re.compile(r"[^\w.]", re.ASCII)
 
 class AthenaTarget(TrinoSql):
     label = "Athena"
-    evidence = "Checked against Athena's user guide, and not run."
+    evidence = "This export follows Athena's user guide. It has not been tested on Athena."
     alters = ("ADD COLUMNS", "REPLACE COLUMNS", "SET TBL", "SET LOCATION")
     quotes_partition_numbers = False
     timestamp = "TIMESTAMP"
@@ -40,26 +40,37 @@ class AthenaTarget(TrinoSql):
         table = with_stock_serde(table, self.notes)
         self.note_odd_names(table)
         if table.serde not in SERDES:
-            raise self.refusal(f"{table.serde}: it loads no custom SerDe")
+            raise self.refusal(
+                f"a table that uses {table.serde}, because it does not support custom SerDes"
+            )
         typed = [column.name for column in table.columns if column.type is not Primitive.STRING]
         if typed and table.serde == OpenCSVSerde.class_name:
             self.notes.append(
-                f"Unlike Hive, Athena applies the types of OpenCSVSerde's columns: it fails on "
-                f"an empty number, and wants dates as epochs. So these are STRING, as in the "
-                f"preview: {', '.join(typed)}."
+                "Unlike Hive, Athena applies the declared column types with OpenCSVSerde. It "
+                "fails on an empty numeric field, and expects dates as Unix epoch numbers. "
+                "These columns are therefore exported as STRING, as in the preview: "
+                f"{', '.join(typed)}."
             )
         table = with_text_where_needed(table, self.notes)
         if any(has_union(column.type) for column in table.columns):
-            raise self.refusal("a union", "Convert the files, which makes it a struct.")
+            raise self.refusal(
+                "a UNIONTYPE column", "Convert the files, which changes the union into a struct."
+            )
         if table.buckets and table.buckets.sorted_by:
-            self.notes.append("Athena does not take SORTED BY: left out.")
+            self.notes.append("Athena does not support SORTED BY, so the export leaves it out.")
             table = replace(table, buckets=replace(table.buckets, sorted_by=()))
         if not table.external:
-            self.notes.append("Every Athena table is EXTERNAL: DROP TABLE leaves the files.")
+            self.notes.append(
+                "Every Athena table is EXTERNAL, so DROP TABLE does not delete the files."
+            )
         if self.facts.json_as_text:
-            table = with_openx(table, "which lets a STRING hold an object or array", self.notes)
+            table = with_openx(
+                table, "which can read a JSON object or array into a STRING column", self.notes
+            )
         if _odd_fields(table):
-            table = with_openx(table, "which can map a key to a field of another name", self.notes)
+            table = with_openx(
+                table, "which can map a JSON key to a field with a different name", self.notes
+            )
         serde = HCatalogJsonSerDe.class_name if table.serde == HIVE_JSON else table.serde
         return replace(table, serde=serde, external=True, location=self._on_s3(table))
 
@@ -86,11 +97,11 @@ class AthenaTarget(TrinoSql):
         if goes_by_name or set(new) & set(taken) or len(set(new)) < len(new):
             raise self.refusal(
                 f"a struct with a field named {odd[0]!r}",
-                "It takes only ASCII letters, digits, _ and . there. Leave the field out of the "
-                "type, or rename it in the files.",
+                "It allows only ASCII letters, digits, _ and . in a field name. Remove the "
+                "field from the type, or rename it in the files.",
             )
         self.notes += [
-            f"Athena refuses the field name {old!r}, so it is {name} here."
+            f"Athena does not allow the field name {old!r}, so the export renames it to {name}."
             for old, name in names.items()
         ]
         mappings = {MAPPING.key + name.lower(): old for old, name in names.items() if is_json}
@@ -105,10 +116,11 @@ class AthenaTarget(TrinoSql):
         literal = table.properties.get(LITERAL.key)
         if _AVRO_URL in table.properties and not literal:
             raise self.refusal(
-                f"a table by {_AVRO_URL}", f"Put that file's content in {LITERAL.key} instead."
+                f"a table whose schema is given by {_AVRO_URL}",
+                f"Put that file's content in {LITERAL.key} instead.",
             )
         if _AVRO_URL in table.properties:
-            self.notes.append(f"Athena does not take {_AVRO_URL}: left out.")
+            self.notes.append(f"Athena does not support {_AVRO_URL}, so the export leaves it out.")
         if not literal:
             root = schema_for(table.name, {c.name: c.type for c in table.columns})
             literal = json.dumps(schema_json(root, set()))
@@ -129,9 +141,9 @@ class AthenaTarget(TrinoSql):
         types = {each for c in (*old.columns, *new.columns) for each in walk(c.type)}
         if old.serde != LAZY_SIMPLE or Primitive.DATE in types:
             raise DesignError(
-                "Athena has REPLACE COLUMNS only for delimited text without a DATE column. Change "
-                "the columns in the Glue catalog, or drop the table and create it anew, which "
-                "leaves its files.",
+                "Athena supports REPLACE COLUMNS only for delimited text tables without a DATE "
+                "column. Change the columns in the Glue catalog, or drop the table and create "
+                "it again. Dropping it does not delete its files.",
                 "target",
             )
         others = [each for each in found if not each.startswith(("CHANGE", "REPLACE", "ADD"))]
@@ -144,7 +156,10 @@ class AthenaTarget(TrinoSql):
         scheme, _, rest = table.location.partition("://")
         if scheme in ("s3", "s3a", "s3n"):
             return f"s3://{rest.rstrip('/')}/"
-        self.notes.append("Athena reads only S3. Set the LOCATION, which is a stand-in here.")
+        self.notes.append(
+            "Athena reads only from S3. The LOCATION in this script is a placeholder, so "
+            "replace it with your S3 path."
+        )
         return f"s3://your-bucket/{table.name.rpartition('.')[2]}/"
 
     def create(self, table: Table) -> list[str]:
@@ -168,7 +183,7 @@ class AthenaTarget(TrinoSql):
 
     def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
         raise DesignError(
-            "Athena has no LOAD DATA. Copy the files to the table's folder.", "target"
+            "Athena does not support LOAD DATA. Copy the files to the table's folder.", "target"
         )
 
     def convert(self, target: Table, source: str) -> list[str]:
@@ -183,7 +198,9 @@ class AthenaTarget(TrinoSql):
             )
         if folders := ", ".join(self.text(column.name) for column in target.partition_columns):
             settings.append(f"partitioned_by = ARRAY[{folders}]")
-            self.notes.append("One CREATE TABLE AS in Athena writes 100 partitions at most.")
+            self.notes.append(
+                "In Athena, one CREATE TABLE AS statement can write at most 100 partitions."
+            )
         create = f"CREATE TABLE {self.table(target.name)}\nWITH ({', '.join(settings)})"
         return [f"{create}\nAS SELECT * FROM {self.table(source)};\n"]
 

@@ -22,16 +22,20 @@ class HiveTarget(Target):
     def respelt(self, table: Table) -> Table:
         serde = SERDES.get(table.serde)
         if table.serde == MultiDelimitSerDe.class_name:
-            self.notes.append(f"Hive 3.1 names the class {ContribMultiDelimitSerDe.class_name}.")
-        unknown = f"{table.serde} is not a SerDe that we know. The cluster needs its jar."
+            self.notes.append(
+                f"In Hive 3.1, this SerDe's class name is {ContribMultiDelimitSerDe.class_name}."
+            )
+        unknown = (
+            f"{table.serde} is not a SerDe that we know. Its jar must be installed on the cluster."
+        )
         self.notes += serde.notes(table) if serde else [unknown]
         self.notes += [f"First run: ADD JAR {serde.jar}"] if serde and serde.jar else []
         table = serde.for_hive(table) if serde else table
         is_delimited = (table.serde, table.stored_as) == (LAZY_SIMPLE, TEXTFILE)
         if is_delimited and not re.fullmatch(r"(?i)utf-?8", ENCODING.value(table.properties)):
             self.notes.append(
-                f"A query that runs as a job ignores {ENCODING.key}, and garbles the text, unless "
-                f"its session has {NOT_VECTORIZED}."
+                f"A query that runs as a job ignores {ENCODING.key} and returns garbled text. To "
+                f"prevent this, run {NOT_VECTORIZED} in the same session."
             )
         return table
 
@@ -42,8 +46,9 @@ class HiveTarget(Target):
         plain = unpartitioned(table)
         if RECORD_DELIMITER.key in plain.properties:
             raise DesignError(
-                f"Hive's jobs ignore the table's {RECORD_DELIMITER.key}, and would cut the files "
-                "at line ends. Use `serdes convert` or `serdes check`.",
+                f"A Hive query that runs as a job ignores the table's {RECORD_DELIMITER.key}, "
+                "and would split the records at line breaks. Use `serdes convert` or `serdes "
+                "check` instead.",
                 "target",
             )
         # On MapReduce, the default format combines files, and skips no header or footer.
@@ -51,8 +56,9 @@ class HiveTarget(Target):
         framing = Framing.of(plain)
         if framing.footer and self.facts.has_compressed:
             raise DesignError(
-                "Hive's jobs return the footer of a compressed file as rows. Unpack the files, or "
-                "use `serdes convert` or `serdes check`.",
+                "A Hive query that runs as a job returns the footer lines of a compressed file "
+                "as rows. Decompress the files, or use `serdes convert` or `serdes check` "
+                "instead.",
                 "target",
             )
         skips_lines = framing.header or framing.footer

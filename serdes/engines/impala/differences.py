@@ -1,4 +1,4 @@
-"""Where Impala reads differently from Hive. From its manual, and not run."""
+"""Where Impala reads differently from Hive. Based on its manual, and not tested on Impala."""
 
 import re
 
@@ -16,7 +16,7 @@ class ImpalaDifferences(DifferenceRules):
     def ignored(self) -> dict[str, str]:
         return {
             FOOTER.key: "returns footer lines as rows",
-            ENCODING.key: "does not decode the file",
+            ENCODING.key: "ignores the table's encoding setting",
             lazy_simple.TAKES_REST.key: "drops extra fields",
         }
 
@@ -33,14 +33,20 @@ class ImpalaDifferences(DifferenceRules):
         if is_float and field.is_null and re.fullmatch(r"(?i)-?inf|nan", field.text):
             return "reads inf and nan as numbers"
         if field.type in INTEGER_BITS and field.is_null and re.fullmatch(r"[+-]?\d+", field.text):
-            return "gives a number for an integer that overflows, unless strict_mode is on"
+            return (
+                "returns a number instead of NULL for an integer that overflows, unless "
+                "strict_mode is on"
+            )
         return self.of_stored(field)
 
     def of_stored(self, field: ReadValue) -> str | None:
         is_early = field.type is Primitive.TIMESTAMP and str(field.value) < "1400"
-        return "gives NULL for a time before the year 1400" if is_early else None
+        return "returns NULL for a timestamp before the year 1400" if is_early else None
 
     def of_json_value(self, field: ReadValue, node: Node) -> str | None:
         if isinstance(node, tuple | list) and not field.is_null:
-            return "is not documented to read an object or array as text. Convert the files"
+            return (
+                "may not read a JSON object or array as text, because its manual does not "
+                "document this. Convert the files"
+            )
         return self.of_stored(field)

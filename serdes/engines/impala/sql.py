@@ -1,4 +1,4 @@
-"""Impala, which has scanners of its own and no SerDes. From its manual, and not run."""
+"""Impala, which has its own scanners and no SerDes. Based on its manual, untested."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ _READS_TOO = tuple(USUAL_SERDES[name] for name in ("ORC", "PARQUET", "AVRO"))
 
 class ImpalaTarget(Target):
     label = "Impala"
-    evidence = "Checked against Impala's manual, and not run."
+    evidence = "This export follows Impala's manual. It has not been tested on Impala."
     alters = (
         "ADD COLUMNS",
         "REPLACE COLUMNS",
@@ -48,7 +48,7 @@ class ImpalaTarget(Target):
     quotes_partition_numbers = False
 
     def size(self, sql: str) -> str:
-        raise self.refusal("the size of a nested column in a view", "Switch the view off.")
+        raise self.refusal("the size of a nested column in a view", "Turn off the typed view.")
 
     def has_a_value(self, columns: Sequence[Column]) -> str:
         """Its concat_ws gives NULL if any part is NULL."""
@@ -86,7 +86,9 @@ class ImpalaTarget(Target):
 
     def _pattern(self, pattern: str) -> str:
         if re.search(r"[^yMdHmsS]", re.sub(r"[^\w\[]|'T'", "", pattern)):
-            raise self.refusal(f"times by the pattern {pattern}", "Leave that column as text.")
+            raise self.refusal(
+                f"timestamps with the pattern {pattern}", "Leave that column as text."
+            )
         return pattern.replace("'T'", "T")
 
     def from_epoch(self, sql: str, *, millis: bool) -> str:
@@ -104,19 +106,21 @@ class ImpalaTarget(Target):
         self.note_odd_names(table)
         is_json_inside = table.serde == HIVE_JSON and table.stored_as != TEXTFILE
         if table.serde not in (*_READS, *_READS_TOO) or is_json_inside:
-            raise self.refusal(f"a table under {serde.label if serde else table.serde}")
+            raise self.refusal(f"a table that uses {serde.label if serde else table.serde}")
         for column in table.columns:
             is_nested = not isinstance(column.type, ScalarType)
             if has_union(column.type) or (is_nested and table.stored_as not in ("ORC", "PARQUET")):
-                raise self.refusal(f"the nested column {column.name} in this format")
+                raise self.refusal(f"the nested column {column.name} in this file format")
             if column.type is Primitive.DATE and table.stored_as in (SEQUENCEFILE, "RCFILE"):
                 raise self.refusal(f"the DATE column {column.name} in a {table.stored_as}")
             if is_nested:
-                self.notes.append(f"Impala leaves the nested {column.name} out of SELECT *.")
+                self.notes.append(
+                    f"Impala does not return the nested column {column.name} for SELECT *."
+                )
         read = SERDES[table.serde].properties if table.serde in _READS else ()
         for key in sorted(table.properties.keys() - {*_HONOURED, *_FOR_NESTING}):
             if key != lazy_simple.TIMESTAMP_FORMATS.key and any(p.covers(key) for p in read):
-                self.notes.append(f"Impala has no setting like {key}.")
+                self.notes.append(f"Impala has no equivalent of the property {key}.")
         return table
 
     def spelt(self, table: Table) -> Table:

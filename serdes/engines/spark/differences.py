@@ -1,4 +1,4 @@
-"""Spark 4.3 with the SerDes of Hive 2.3, as it was seen to read."""
+"""Where Spark 4.3, with the SerDes of Hive 2.3, was observed to read differently from Hive."""
 
 import re
 
@@ -16,7 +16,7 @@ from serdes.storage.files import File
 from serdes.values.encoding import ENCODING
 from serdes.values.times import hive_date
 
-_ROLLS = "rolls an impossible date or time over into a real one"
+_ROLLS = "rolls an invalid date or time over to a valid one instead of returning NULL"
 _JAVA_DAY = r"\d{4}-(0?[1-9]|1[0-2])-(0?[1-9]|[12]\d|3[01])"
 _CLOCK = r"([01]?\d|2[0-3]):[0-5]?\d(:[0-5]?\d(\.\d*)?)?"
 _ZONE = r" ?(Z|UTC|[+-]\d\d:?\d\d)"
@@ -32,13 +32,18 @@ class SparkDifferences(DifferenceRules):
             FOOTER.key: "returns footer lines as rows",
         }
         if self.table.serde != LAZY_SIMPLE and "Json" not in self.table.serde:
-            found[ENCODING.key] = "reads the file as UTF-8 under this SerDe"
+            found[ENCODING.key] = (
+                "ignores the encoding setting with this SerDe and reads the file as UTF-8"
+            )
         return found
 
     def of_file(self, file: File) -> str | None:
         codec = codec_of(file.name)
         return (
-            f"{FAILS}, or reads the bytes as text, without a codec for {codec.suffix}"
+            (
+                f"{FAILS} or reads the compressed bytes as text, unless a codec for {codec.suffix} "
+                "is installed"
+            )
             if codec and codec.needs
             else None
         )
@@ -46,12 +51,12 @@ class SparkDifferences(DifferenceRules):
     def of_folder(self, name: str, field: ReadValue) -> str | None:
         is_marker = field.text == NULL_VALUE and field.type is Primitive.STRING
         if is_marker and "Json" not in self.table.serde:
-            return f"returns {NULL_VALUE} in place of NULL"
+            return f"returns the text {NULL_VALUE} instead of NULL"
         return super().of_folder(name, field)
 
     def of_field(self, field: ReadValue) -> str | None:
         if field.is_loose_base64:
-            return "decodes text as base64 that Hive keeps as it is"
+            return "decodes some BINARY values as base64, while Hive keeps them unchanged"
         is_lazy, text = "Regex" not in self.table.serde, field.text
         if (
             isinstance(field.type, DecimalType)
@@ -59,35 +64,45 @@ class SparkDifferences(DifferenceRules):
             and field.is_padded
             and not field.is_null
         ):
-            return "gives NULL for a decimal with spaces around it"
+            return "returns NULL for a decimal with spaces around it"
         if field.type is Primitive.DATE and field.is_null == bool(re.fullmatch(_JAVA_DAY, text)):
-            return _ROLLS if field.is_null else "gives NULL for a date that is not just yyyy-MM-dd"
+            return (
+                _ROLLS
+                if field.is_null
+                else "returns NULL for a date that is not exactly in the form yyyy-MM-dd"
+            )
         if field.type is Primitive.TIMESTAMP:
             is_read = re.fullmatch(rf"{_JAVA_DAY} \d+:\d+:\d+(\.\d{{1,9}})?", text.strip())
             has_patterns = lazy_simple.TIMESTAMP_FORMATS.key in self.table.properties
             if self.moves_the_leap_day(field):
-                return "keeps 29 February, which Hive 4.1 moves under timestamp.formats"
+                return (
+                    "keeps 29 February, while Hive 4.1 changes it to 28 February when "
+                    "timestamp.formats is set"
+                )
             if is_read and field.is_null:
                 return _ROLLS
             is_local = re.fullmatch(rf"{DAY}T[\d:.]+", text)
             has_t = any("'T'" in each for each in time_formats(self.table))
             if not is_read and not field.is_null and (not has_patterns or (is_local and not has_t)):
-                return "gives NULL for a time with a T in it"
+                return "returns NULL for a timestamp with a T between the date and the time"
         if field.type in (Primitive.DATE, Primitive.TIMESTAMP) and re.match(MISSING_DAYS, text):
-            return "moves 5 to 14 October 1582 on by ten days"
+            return "adds ten days to dates from 5 to 14 October 1582"
         return self.of_stored(field)
 
     def of_stored(self, field: ReadValue) -> str | None:
         is_finer = field.type is Primitive.TIMESTAMP and field.fraction_digits > 6
-        return "cuts times to microseconds" if is_finer else None
+        return "truncates timestamps to microseconds" if is_finer else None
 
     def of_cast(self, field: ReadValue) -> str | None:
         text = field.text.strip()
         if field.type in INTEGER_BITS and re.fullmatch(r"[+-]?\.\d*", text) and not field.is_null:
-            return "gives NULL for a fraction with no digit before its point"
+            return (
+                "returns NULL when it casts a number with no digit before the decimal point to "
+                "an integer"
+            )
         if field.type in (Primitive.FLOAT, Primitive.DOUBLE) and field.is_null:
             return (
-                "reads inf and nan in any case"
+                "reads inf and nan as numbers, in upper or lower case"
                 if re.fullmatch(r"(?i)[+-]?inf(inity)?|nan", text)
                 else None
             )
@@ -99,14 +114,14 @@ class SparkDifferences(DifferenceRules):
             return None
         text = field.text.strip()
         if field.is_null and re.fullmatch(r"\d{4}(-(0?[1-9]|1[0-2]))?", text):
-            return "takes a year or a month for its first day"
+            return "reads a year alone, or a year and month, as the first day of that period"
         rest = "[ T].*" if field.type is Primitive.DATE else f"[ T]{_CLOCK}(?P<zone>{_ZONE})?"
         found = re.fullmatch(rf"(?P<day>{_JAVA_DAY})(?P<time>{rest})?", text)
         if not found:
-            return None if field.is_null else "gives NULL for a date or time of this form"
+            return None if field.is_null else "returns NULL for a date or timestamp in this format"
         if field.is_null:
             is_real = hive_date(found["day"].encode())[0] is not None
-            return "reads a time that Hive gives NULL for" if is_real else None
+            return "reads a date or timestamp for which Hive returns NULL" if is_real else None
         if field.type is Primitive.TIMESTAMP and found["time"]:
             is_dropped = str(field.value).endswith(" 00:00:00") and not re.match(
                 ".0?0:00", found["time"]
@@ -117,15 +132,22 @@ class SparkDifferences(DifferenceRules):
                 and not time_formats(self.table)
             )
             if is_dropped or shifts:
-                return "reads a time of day or an offset that Hive drops"
+                return "uses a time of day or a time zone offset that Hive ignores"
         return self.of_stored(field)
 
     def of_json_line(self, line: str, node: Node) -> str | None:
-        return None if line.strip() else "drops a blank line, for which Hive has a row"
+        return None if line.strip() else "skips blank lines, while Hive returns a row for each one"
 
     def of_json_key(self, name: str, key: str, *, is_column: bool) -> str | None:
         spelling = self.spellings.get(name, name) if is_column else name
-        return None if key == spelling else f'matches keys exactly, and so passes over "{key}"'
+        return (
+            None
+            if key == spelling
+            else (
+                "matches JSON keys exactly, including letter case, so it does not read the key "
+                f'"{key}"'
+            )
+        )
 
     def of_json_value(self, field: ReadValue, node: Node) -> str | None:
         type_, is_number = field.type, isinstance(node, bytes)
@@ -134,15 +156,22 @@ class SparkDifferences(DifferenceRules):
             return (
                 None
                 if text in (field.text, field.text.rstrip(" "))
-                else "keeps text and numbers as they are written"
+                else (
+                    "keeps text and numbers exactly as they are written in the file, while Hive "
+                    "changes them"
+                )
             )
         if isinstance(type_, DecimalType):
             is_grouped = re.fullmatch(r"-?\d+(,\d+)+(\.\d+)?", field.text)
             differs = is_grouped if field.is_null else field.is_padded
-            return "reads commas, and no spaces, in a decimal" if differs else None
+            return (
+                "accepts commas in a decimal, but does not accept spaces around it"
+                if differs
+                else None
+            )
         if type_ is Primitive.TIMESTAMP and re.fullmatch(r"\d+", field.text) and is_number:
             is_same = not field.is_null and len(field.text) <= 10
-            return None if is_same else "takes a number for seconds since 1970"
+            return None if is_same else "reads a JSON number as seconds since 1970"
         if type_ in (Primitive.DATE, Primitive.TIMESTAMP):
             return self._of_time(field)
         fits = {
@@ -150,4 +179,8 @@ class SparkDifferences(DifferenceRules):
             Primitive.BINARY: bool(re.fullmatch(r"([\w+/=]{4})*", field.text)),
             **dict.fromkeys(INTEGER_BITS, is_number and field.text == str(field.value)),
         }.get(type_, is_number or field.text in ("NaN", "Infinity", "-Infinity"))
-        return None if fits or field.is_null else f"gives NULL for what is not a plain {type_}"
+        return (
+            None
+            if fits or field.is_null
+            else f"returns NULL for a JSON value that is not a plain {type_} value"
+        )

@@ -56,14 +56,21 @@ class SparkTarget(Target):
         table = self.of_plain_files(self.without(table, "skew", "constraints"))
         table = with_stock_serde(table, self.notes)
         if table.serde not in SERDES:
-            self.notes.append(f"Spark needs a jar with {table.serde}, built for Hive 2.3.")
+            self.notes.append(
+                f"Spark needs a jar that contains {table.serde} and is built for Hive 2.3."
+            )
         table = with_text_where_needed(table, self.notes)
         if any(has_union(column.type) for column in table.columns):
-            raise self.refusal("a union", "Convert the files, which makes it a struct.")
+            raise self.refusal(
+                "a UNIONTYPE column", "Convert the files, which changes the union into a struct."
+            )
         if table.serde in JSON_SERDES:
             if table.stored_as != TEXTFILE:
                 raise self.refusal(f"JSON inside a {table.stored_as}")
-            self.notes.append("Spark has no JSON SerDe, so its own JSON reader takes that place.")
+            self.notes.append(
+                "Spark has no JSON SerDe, so the export uses Spark's own JSON reader (USING "
+                "json) instead."
+            )
             table = self.without(table, "buckets")
         return replace(table, external=bool(table.location))
 
@@ -120,7 +127,10 @@ class SparkTarget(Target):
         unread = {key for key in table.properties if any(p.covers(key) for p in declared)}
         unread |= table.serde_properties.keys() | (table.table_properties.keys() & _RESERVED)
         if lost := sorted(unread - {ENCODING.key} if encoding else unread):
-            self.notes.append(f"Spark's JSON reader does not take {', '.join(lost)}: left out.")
+            self.notes.append(
+                "Spark's JSON reader does not support these properties, so the export leaves "
+                f"them out: {', '.join(lost)}."
+            )
         own = {key: value for key, value in table.table_properties.items() if key not in unread}
         lines = [
             f"CREATE TABLE {self.table(table.name)} (\n{columns}\n)\nUSING json",
@@ -140,7 +150,7 @@ class SparkTarget(Target):
 
     def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
         if table.serde in JSON_SERDES:
-            raise self.refusal("JSON by LOAD DATA", "Copy the files to the table's folder.")
+            raise self.refusal("JSON files with LOAD DATA", "Copy the files to the table's folder.")
         return super().load(table, source, partition)
 
     def convert(self, target: Table, source: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Trino 483, as it was seen to read."""
+"""Where Trino 483 was observed to read differently from Hive."""
 
 import re
 from dataclasses import replace
@@ -15,15 +15,15 @@ from serdes.values.arrays import mask, null_where
 from serdes.values.encoding import ENCODING
 from serdes.values.rule import Cells
 
-_ROLLS = "rolls an impossible date or time over into a real one"
+_ROLLS = "rolls an invalid date or time over to a valid one instead of returning NULL"
 _FLOATS = (Primitive.FLOAT, Primitive.DOUBLE)
 
 
 class TrinoDifferences(DifferenceRules):
-    rounds = "rounds times to milliseconds, unless hive.timestamp-precision is raised"
+    rounds = "rounds timestamps to milliseconds, unless you increase hive.timestamp-precision"
 
     def ignored(self) -> dict[str, str]:
-        return {ENCODING.key: "reads every file as UTF-8"}
+        return {ENCODING.key: "ignores the encoding setting and reads every file as UTF-8"}
 
     def amended(self, cells: Cells) -> Cells:
         if cells.type is Primitive.BOOLEAN and self.table.serde == RegexSerDe.class_name:
@@ -38,26 +38,31 @@ class TrinoDifferences(DifferenceRules):
 
     def of_field(self, field: ReadValue) -> str | None:
         if field.is_loose_base64:
-            return "decodes text as base64 that Hive keeps as it is"
+            return "decodes some BINARY values as base64, while Hive keeps them unchanged"
         escape = self.table.properties.get(lazy_simple.ESCAPE.key, "")[:1]
         is_regex = self.table.serde == RegexSerDe.class_name
         is_text = field.type is Primitive.STRING or isinstance(field.type, CharType)
         escaped = re.findall(f"(?s){re.escape(escape)}(.)", field.text) if escape else []
         if is_text and not is_regex and {"n", "r"} & set(escaped):
-            return f"reads {escape}n and {escape}r as letters, and not as line ends"
+            return f"reads {escape}n and {escape}r as the letters n and r instead of as line breaks"
         if self.moves_the_leap_day(field):
-            return "keeps 29 February, which Hive 4.1 moves under timestamp.formats"
+            return (
+                "keeps 29 February, while Hive 4.1 changes it to 28 February when "
+                "timestamp.formats is set"
+            )
         return self._of_text(field)
 
     def _of_text(self, field: ReadValue) -> str | None:
         text = field.text.strip()
         if isinstance(field.type, DecimalType) and field.is_padded and not field.is_null:
-            return "gives NULL for a decimal with spaces around it"
+            return "returns NULL for a decimal with spaces around it"
         if field.type is Primitive.DATE and field.is_null == bool(
             re.fullmatch(f"{DAY}( .*)?", text)
         ):
             return (
-                _ROLLS if field.is_null else "gives NULL for a date with T or other text after it"
+                _ROLLS
+                if field.is_null
+                else "returns NULL for a date that is followed by T or other text"
             )
         if field.type is Primitive.TIMESTAMP and field.is_null and re.fullmatch(MOMENT, text):
             return _ROLLS
@@ -70,12 +75,15 @@ class TrinoDifferences(DifferenceRules):
     def of_cast(self, field: ReadValue) -> str | None:
         text = field.text.strip()
         if field.type in INTEGER_BITS and re.fullmatch(r"[+-]?\.\d*", text) and not field.is_null:
-            return "gives NULL for a fraction with no digit before its point"
+            return (
+                "returns NULL when it casts a number with no digit before the decimal point to "
+                "an integer"
+            )
         if field.type is Primitive.DATE and not field.is_null:
             return (
                 None
                 if re.fullmatch(f"{DAY}([ T].*)?", text)
-                else "gives NULL for text after a date"
+                else "returns NULL for a date that is followed by other text"
             )
         if field.type is Primitive.TIMESTAMP and not field.is_null:
             is_plain = re.fullmatch(rf"{DAY}([ T]([01]?\d|2[0-3]):\d+:[\d.]+([+-][\d:]+)?)?", text)
@@ -83,7 +91,10 @@ class TrinoDifferences(DifferenceRules):
                 r"[ T]0?0:00", text
             )
             if not is_plain and (keeps_the_day or not re.match(rf"{DAY}[ T]\d", text)):
-                return "reads a time of day that Hive's cast drops, or gives NULL for it"
+                return (
+                    "either keeps a time of day that Hive's CAST drops, or returns NULL for the "
+                    "value"
+                )
         return None
 
     @property
@@ -92,7 +103,9 @@ class TrinoDifferences(DifferenceRules):
 
     def of_json_line(self, line: str, node: Node) -> str | None:
         return (
-            f"{FAILS} at a line that is not JSON" if node is None and not self._is_openx else None
+            f"{FAILS} on a line that is not valid JSON"
+            if node is None and not self._is_openx
+            else None
         )
 
     def of_json_value(self, field: ReadValue, node: Node) -> str | None:
@@ -100,31 +113,38 @@ class TrinoDifferences(DifferenceRules):
         if isinstance(type_, Primitive) and type_ in INTEGER_BITS and is_number:
             if abs(float(node)) >= 1 << INTEGER_BITS[type_] - 1 and str(field.value) != field.text:
                 return (
-                    "gives NULL for a number too large"
+                    "returns NULL for a number that is too large for the column type"
                     if self._is_openx
-                    else f"{FAILS} at a number too large"
+                    else f"{FAILS} on a number that is too large for the column type"
                 )
         elif type_ is Primitive.STRING and field.value != field.text and not isinstance(node, str):
-            return "spells numbers or keys otherwise than Hive"
+            return "formats JSON numbers or keys differently from Hive when it reads them as text"
         if self._is_openx:
             return self._of_text(field)
         if (type_ in INTEGER_BITS or type_ in _FLOATS) and not is_number:
-            return f"{FAILS} at a number in quotes, or anything else that is no number"
+            return (
+                f"{FAILS} when a numeric column gets a number in quotes, or any other value that "
+                "is not a JSON number"
+            )
         if type_ is Primitive.BOOLEAN and field.value != (field.text.lower() == "true"):
-            return "reads everything but true as false"
+            return "reads every BOOLEAN value other than true as false"
         if (
             isinstance(type_, DecimalType)
             and field.is_null
             and re.fullmatch(r"[\d.eE+-]*\d", field.text)
         ):
-            return f"{FAILS} at a decimal too large"
+            return f"{FAILS} on a decimal that is too large for the column type"
         if type_ is Primitive.BINARY:
-            return "does not decode base64"
+            return "does not decode base64 in a BINARY column"
         found = self._of_text(field)
         is_unread = field.is_null and not found if type_ is Primitive.TIMESTAMP else False
         if is_unread or (type_ is Primitive.DATE and found):
-            return f"{FAILS} at a date or time that it cannot read"
+            return f"{FAILS} on a date or timestamp that it cannot parse"
         return found
 
     def of_json_shape(self, type_: HiveType) -> str | None:
-        return None if self._is_openx else f"{FAILS} at a value of another shape than its type"
+        return (
+            None
+            if self._is_openx
+            else f"{FAILS} on a JSON value whose structure does not match the column type"
+        )

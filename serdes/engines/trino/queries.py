@@ -1,4 +1,4 @@
-"""Queries as Trino and Athena spell them."""
+"""Writes queries in the SQL dialect of Trino and Athena."""
 
 from typing import ClassVar
 
@@ -25,8 +25,8 @@ class TrinoSql(Target):
 
     def translated(self, query: str) -> str:
         self.notes.append(
-            "The view's query was translated from Hive's SQL by sqlglot, and we cannot preview it. "
-            "Check its rows."
+            "The view's query was translated from Hive SQL by sqlglot, and we cannot preview "
+            "it. Check the rows that it returns."
         )
         return as_trino(query)
 

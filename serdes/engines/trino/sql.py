@@ -69,17 +69,24 @@ class TrinoTarget(TrinoSql):
         table = with_stock_serde(table, self.notes)
         table = with_text_where_needed(table, self.notes)
         if self.facts.json_as_text:
-            table = with_openx(table, "which lets a VARCHAR hold an object or array", self.notes)
+            table = with_openx(
+                table, "which can read a JSON object or array into a VARCHAR column", self.notes
+            )
         if any(has_union(column.type) for column in table.columns):
-            raise self.refusal("a table that it creates with a union", "Convert the files.")
+            raise self.refusal(
+                "a UNIONTYPE column in a table that it creates itself",
+                "Convert the files, which changes the union into a struct.",
+            )
         if (table.stored_as, table.serde) not in FORMATS:
-            raise self.refusal(f"{table.serde} over {table.stored_as}")
+            raise self.refusal(
+                f"a table that uses {table.serde} and is STORED AS {table.stored_as}"
+            )
         for column in table.columns:
             if "," in column.name or column.name != column.name.strip(" "):
                 raise self.refusal(f"a column named {column.name!r}", "Rename it.")
         if table.buckets:
             self.notes.append(
-                "Trino fails on a bucketed table unless Hive's own job wrote its files."
+                "Trino fails on a bucketed table unless its files were written by a Hive job."
             )
         # Trino has no word for it: a table is external if it has a LOCATION.
         return replace(table, external=bool(table.location))
@@ -96,10 +103,10 @@ class TrinoTarget(TrinoSql):
         for before, after in zip(old.columns, new.columns, strict=False):
             column = self.name(after.name)
             if before.type != after.type:
-                raise self.cannot_alter("change of a column's type")
+                raise self.cannot_alter("changing a column's type")
             if before.name != after.name:
                 if any(each.name == after.name for each in old.columns):
-                    raise self.cannot_alter("change of a column's place")
+                    raise self.cannot_alter("changing a column's position")
                 found.append(
                     f"ALTER TABLE {name} RENAME COLUMN {self.name(before.name)} TO {column}"
                 )
@@ -186,7 +193,10 @@ class TrinoTarget(TrinoSql):
                 self._call("register_partition", table, names, self._array(each.values), *more)
             )
         if calls:
-            self.notes.append("The catalog needs hive.allow-register-partition-procedure=true.")
+            self.notes.append(
+                "To register partitions, the Trino catalog needs "
+                "hive.allow-register-partition-procedure=true."
+            )
         return [*calls, *self.find_partitions(table)] if found else calls
 
     def find_partitions(self, table: Table) -> list[str]:
@@ -194,12 +204,15 @@ class TrinoTarget(TrinoSql):
         return [self._call("sync_partition_metadata", table, "'ADD'", "false")]
 
     def load(self, table: Table, source: str, partition: Partition | None) -> list[str]:
-        raise DesignError("Trino has no LOAD DATA. Copy the files to the table's folder.", "target")
+        raise DesignError(
+            "Trino does not support LOAD DATA. Copy the files to the table's folder.", "target"
+        )
 
     def convert(self, target: Table, source: str) -> list[str]:
         (codec,) = target.table_properties.values()
         self.notes.append(
-            "The new table is managed, and its codec is set for a catalog named hive."
+            "The new table is a managed table. The statement that sets its compression codec "
+            "assumes that the catalog is named hive."
         )
         return [
             # By default, Trino writes to no external table.

@@ -1,1 +1,1 @@
-"""Avro: its schemas and files, how a file's schema meets the table's, and the SerDe."""
+"""Avro: schemas, files, schema resolution and the SerDe."""

@@ -129,7 +129,9 @@ def _zone(name: str) -> datetime.tzinfo:
         return zoneinfo.ZoneInfo(name)
     if found := re.fullmatch(r"(?:UTC?|GMT)?([+-](?:0\d|1[0-8]):[0-5]\d)", name):
         return datetime.timezone(datetime.timedelta(seconds=offset_seconds(found[1])))
-    raise InputError(f"A file was written in the time zone {name[:60]!r}, which we do not know.")
+    raise InputError(
+        f"A file was written in the time zone {name[:60]!r}, which we do not recognize."
+    )
 
 
 def _in_zone(time: Instant, zone: datetime.tzinfo) -> Parsed:

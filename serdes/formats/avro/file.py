@@ -94,7 +94,7 @@ class AvroFile:
             size=self._file.size,
             codec="none" if self._codec == "null" else self._codec,
             can_split=True,
-            splitting="It can be split between blocks, whatever the codec.",
+            splitting="The file can be split between blocks, with any codec.",
             columns=tuple(StoredColumn(c.name, str(c)) for c in self.root.parts),
             groups=tuple(groups),
             sections=(Section("header and schema", "metadata", 0, self._start), *blocks),
@@ -108,7 +108,7 @@ class AvroFile:
                 start, count, data = cursor.at, _long(cursor), cursor.take(_long(cursor))
                 cursor.check_sync(self._sync)
                 if not 0 <= count <= _MAX_BLOCK_RECORDS:
-                    raise ValueError(f"a block claims {count:,} records")
+                    raise ValueError(f"a block header gives an invalid record count of {count:,}")
                 yield start, cursor.at, count, data
 
     def _unpacked(self, data: bytes) -> bytes:
@@ -122,7 +122,7 @@ class AvroFile:
         stream = _DECOMPRESSORS[self._codec]()
         plain = stream.decompress(data, MAX_BLOCK_BYTES)
         if not stream.eof:
-            raise ValueError(f"a block ends early, or is over {MAX_BLOCK_BYTES >> 20:,} MB")
+            raise ValueError(f"a block ends early, or is larger than {MAX_BLOCK_BYTES >> 20:,} MB")
         return bytes(plain)
 
 

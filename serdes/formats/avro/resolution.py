@@ -17,8 +17,8 @@ from serdes.model.types import ArrayType, MapType, StructType, UnionType
 from serdes.values.rule import Cells
 
 _NAME_RULE = (
-    "Avro matches by exact name, and Hive lower-cases a column's. Only avro.schema.literal keeps "
-    "capitals."
+    "Avro matches fields by exact name, but Hive changes column names to lower case. To keep "
+    "upper-case letters, set avro.schema.literal."
 )
 
 
@@ -105,7 +105,7 @@ class Resolution:
         try:
             value = to_array([_as_decoded(wanted.field["default"], wanted)], wanted)
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
-            why = f"The default of {wanted.name} is no {wanted}."
+            why = f"The default value of {wanted.name} is not a valid {wanted}."
             return readers.absent(hive_type(wanted), Cause.INCOMPATIBLE, why)
         one = self.reader(wanted, wanted, described=False)(value)
 
@@ -153,7 +153,10 @@ def _refused(stored: AvroType, wanted: AvroType) -> Reader:
     type_ = hive_type(wanted)
     why = readers.mismatch(stored, type_, "Avro")
     if stored.base in ("enum", "fixed"):
-        why += f" That takes avro.schema.literal, with the file's {stored.base} in it."
+        why += (
+            " To read it, set avro.schema.literal to a schema that contains the file's "
+            f"{stored.base} type."
+        )
     return readers.refused(stored, type_, why)
 
 
@@ -164,7 +167,7 @@ def _without_nulls(read: Reader) -> Reader:
         if not nulls.any():
             return cells
         cells.causes[nulls] = Cause.INCOMPATIBLE
-        why = "The file has a null here, and the table's schema allows none."
+        why = "The file has a null here, but the table's schema does not allow null."
         return replace(cells, raw=cells.raw.fill_null(b"NULL"), accepts=why)
 
     return refusing

@@ -66,9 +66,9 @@ def parse_schema(text: str | bytes) -> AvroType:
     try:
         root = _Parser().parse(json.loads(text), "", 0)
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise ValueError(f"the schema lacks or misuses {error}") from None
+        raise ValueError(f"a part of the schema is missing or invalid: {error}") from None
     if root.base != "record" or not root.parts:
-        raise ValueError("the schema is not a record with fields, which Hive needs")
+        raise ValueError("Hive needs the schema to be a record with at least one field")
     return root
 
 
@@ -81,7 +81,9 @@ class _Parser:
     def parse(self, schema: Any, space: str, depth: int) -> AvroType:
         self._count += 1
         if depth > MAX_DEPTH or self._count > _MAX_TYPES:
-            raise ValueError(f"the schema is over {MAX_DEPTH} levels or {_MAX_TYPES:,} types")
+            raise ValueError(
+                f"the schema has more than {MAX_DEPTH} levels or more than {_MAX_TYPES:,} types"
+            )
         if isinstance(schema, list):
             return _union([self.parse(option, space, depth + 1) for option in schema])
         own = dict(schema) if isinstance(schema, dict) else {"type": schema}
@@ -116,7 +118,7 @@ class _Parser:
     def _referred(self, name: str, space: str) -> AvroType:
         for key in filter(self._named.__contains__, (_full(name, space), name)):
             if not (found := self._named[key]):
-                raise ValueError(f"the type {name} holds itself, which Hive refuses")
+                raise ValueError(f"the type {name} is recursive, which Hive does not allow")
             self._count += found[1]
             return found[0]
         raise ValueError(f"the schema has no type {name!r}")
@@ -161,7 +163,9 @@ def _leaf(own: dict[str, Any]) -> AvroType:
     if scalar:
         return AvroType(kind=str(scalar).lower(), base=base, scalar=scalar, own=own)
     lack = (
-        f"of the logical type {logical}, on {base}" if logical else "always null" * (base == "null")
+        f"of the logical type {logical}, stored as {base}"
+        if logical
+        else "always null" * (base == "null")
     )
     return AvroType(
         kind=base, base=base, scalar=_PRIMITIVES.get(base, Primitive.BINARY), own=own, lack=lack
@@ -218,7 +222,10 @@ def has_avro_twin(union: UnionType) -> bool:
 
 def _checked(name: str) -> str:
     if not NAME.fullmatch(name):
-        raise ValueError(f"the name {name!r} is not letters, digits and _, with no digit first")
+        raise ValueError(
+            f"the name {name!r} must contain only letters, digits and _, and must not start with "
+            "a digit"
+        )
     return name
 
 

@@ -21,14 +21,19 @@ from serdes.model.types import HiveType
 LITERAL = Property(
     key="avro.schema.literal",
     label="Schema",
-    help="The table's Avro schema, as JSON. It replaces the columns, and can have capitals, "
-    "defaults, aliases and enums.",
+    help=(
+        "The table's Avro schema, as JSON. It replaces the column list, and can contain "
+        "upper-case names, default values, aliases and enums."
+    ),
     control="document",
 )
 CODEC = Property(
     key="avro.output.codec",
     label="Codec for writing",
-    help="Applies to new files. A file names its own codec, so this does not bear on reading.",
+    help=(
+        "The compression codec for new files. It does not affect reading, because each file "
+        "records its own codec."
+    ),
     control="choice",
     default="null",
     choices=tuple(PACKERS),
@@ -37,7 +42,10 @@ CODEC = Property(
 BLOCK_SIZE = Property(
     key="avro.mapred.sync.interval",
     label="Block size for writing",
-    help="In bytes, before compression. Applies to the files written here.",
+    help=(
+        "The block size in bytes, before compression. It applies only to files that this tool "
+        "writes."
+    ),
     control="count",
     default="64000",
     rare=True,
@@ -48,7 +56,10 @@ _URL = "avro.schema.url"
 class AvroSerDe(BinarySerDe):
     class_name = "org.apache.hadoop.hive.serde2.avro.AvroSerDe"
     label = "Avro"
-    summary = "Fields are matched by exact name. A number can widen; other types must be the same."
+    summary = (
+        "Matches fields by exact name. A number can be read as a wider numeric type. All other "
+        "types must be the same in the file and the table."
+    )
     properties = (LITERAL, CODEC, BLOCK_SIZE)
     containers = ("AVRO",)
     unselected = "parsed"
@@ -85,7 +96,7 @@ def _literal(table: Table) -> AvroType | None:
         root = parse_schema(table.properties[LITERAL.key])
         for each in root.walk():
             if each.name and not NAME.fullmatch(each.name):
-                raise ValueError(f"{each.name!r} is no valid name")
+                raise ValueError(f"{each.name!r} is not a valid name")
     except (ValueError, DesignError) as error:
         raise DesignError(f"Hive refuses {LITERAL.key}: {error}.", LITERAL.key) from None
     return root
@@ -94,7 +105,8 @@ def _literal(table: Table) -> AvroType | None:
 def _from_columns(table: Table) -> AvroType:
     if _URL in table.properties:
         raise PreviewError(
-            f"We cannot preview {_URL}: we open no address. Put the schema in {LITERAL.key}.",
+            f"We cannot preview a table that uses {_URL}, because we do not open URLs. Put the "
+            f"schema in {LITERAL.key} instead.",
             LITERAL.key,
         )
     try:

@@ -36,7 +36,7 @@ class Wire:
         except EOFError:
             raise ValueError("a block ends inside a record") from None
         if count and (stream.read(1) or len(values) != count):
-            raise ValueError("a block's records do not fill it")
+            raise ValueError("a block has bytes left over after its last record")
         return list(values)
 
     def encode(self, values: list[Any]) -> bytes:
@@ -73,7 +73,10 @@ def _schema(type_: AvroType, numbers: Iterator[int]) -> Any:
         options = [record(inner)]
     elif type_.kind in (ARRAY, MAP):
         if type_.kind == ARRAY and _takes_no_bytes(type_.parts[0]):
-            raise ValueError("it has an array of values that take no bytes, which we cannot bound")
+            raise ValueError(
+                "it has an array whose elements take zero bytes, so we cannot limit the memory "
+                "that it needs"
+            )
         options = [{"type": ARRAY, "items": inner[0] if type_.kind == ARRAY else record(inner)}]
     elif type_.base == "fixed":
         options = [{"type": "fixed", "name": f"f{next(numbers)}", "size": type_.own["size"]}]

@@ -39,8 +39,8 @@ def blocks_of(columns: list[pa.Array], root: AvroType, size: int) -> list[Block]
             count = max(len(some) * size // (len(blocks[-1][1]) or 1), 1)
     except (TypeError, ValueError) as error:
         raise DesignError(
-            f"A value does not fit avro.schema.literal ({str(error)[:100]}). Write with a table "
-            "that has plain columns.",
+            f"A value does not match the schema in avro.schema.literal ({str(error)[:100]}). "
+            "Write with a table that lists its columns instead.",
             "columns",
         ) from None
     return blocks

@@ -1,1 +1,1 @@
-"""What the SerDes share whose files store columns, and not lines."""
+"""Code shared by the SerDes for binary file formats."""

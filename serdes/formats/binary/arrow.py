@@ -1,6 +1,7 @@
-"""From the arrays that Arrow's readers give to the plain form that our readers take.
+"""Converts the arrays from Arrow's readers to the simple form that our readers expect.
 
-Text is bytes, a day or a time is a number, a map is a list of pairs, and a union is a struct.
+Text becomes bytes, a date or timestamp becomes a number, a map becomes a list of pairs, and a union
+becomes a struct.
 """
 
 import itertools

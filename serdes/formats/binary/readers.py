@@ -38,7 +38,7 @@ class IncompatibleError(Exception):
 
 
 def mismatch(stored: FileType, type_: HiveType, format_: str) -> str:
-    return f"It cannot read {format_}'s {stored} as {type_}.".replace("`", "")
+    return f"Hive cannot read the {format_} type {stored} as {type_}.".replace("`", "")
 
 
 def scalar(stored: FileType, type_: HiveType, convert: Conversion, accepts: str = "") -> Reader:
@@ -168,7 +168,7 @@ def unread_values(
 def not_found(name: str, type_: HiveType, unread: dict[str, str], rule: str) -> ColumnReader:
     """A field that no stored one has the name of. `unread` has the others, by their bare names."""
     if other := unread.get(bare(name)):
-        why = f"The file calls this {other!r}, and so it is NULL. {rule}"
+        why = f"The value is NULL because this field is named {other!r} in the file. {rule}"
         return ColumnReader(None, absent(type_, Cause.OTHER_SPELLING, why))
     return ColumnReader(None, absent(type_))
 
@@ -203,7 +203,10 @@ def by_position(
 
     def field(at: int, name: str, type_: HiveType) -> ColumnReader:
         place = places.get(bare(name), at)
-        why = f"{rule} The file has {name} as number {place + 1}, and this is number {at + 1}"
+        why = (
+            f"{rule} In the file, {name} is at position {place + 1}, but in the table it is at "
+            f"position {at + 1}"
+        )
         if at >= len(stored.parts):
             return ColumnReader(
                 None, absent(type_) if place == at else absent(type_, Cause.OTHER_COLUMN, f"{why}.")
@@ -211,7 +214,9 @@ def by_position(
         part, read = stored.parts[at], reader(type_, stored.parts[at])
         if place == at or bare(part.name) == bare(name):
             return ColumnReader(at, read)
-        return ColumnReader(at, marked(part, read, Cause.OTHER_COLUMN, f"{why}, its {part.name}."))
+        return ColumnReader(
+            at, marked(part, read, Cause.OTHER_COLUMN, f"{why}, where the file has {part.name}.")
+        )
 
     return [field(at, *pair) for at, pair in enumerate(fields.items())]
 

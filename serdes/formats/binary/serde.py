@@ -1,4 +1,4 @@
-"""The base of the SerDes that come with a container of their own."""
+"""The base class of the SerDes that have their own binary file format."""
 
 from abc import abstractmethod
 from collections import Counter
@@ -22,7 +22,7 @@ from serdes.storage.files import File
 from serdes.storage.records import Records
 
 CELLS_PER_BATCH = 200_000
-SHOWN_ANYWAY = "Its rows are shown here so that you can convert it, which mends that."
+SHOWN_ANYWAY = "Its rows are shown here so that you can convert the file, which fixes the problem."
 _SYNONYMS = {"null": "none", "uncompressed": "none", "zstandard": "zstd"}
 _SYNONYMS |= {"gzip": "zlib", "deflate": "zlib"}
 
@@ -111,7 +111,9 @@ class BinarySerDe(SerDe):
     def writer(self, stream: BinaryIO) -> AbstractContextManager[Callable[[Any], None]]:
         """A function that takes what `prepare` gives. The file is whole once the context ends."""
         raise DesignError(
-            f"We only read {self.containers[0]}. Write ORC, Parquet or Avro.", "serde"
+            f"We can read {self.containers[0]} but cannot write it. Write ORC, Parquet or Avro "
+            "instead.",
+            "serde",
         )
 
     @classmethod
@@ -128,7 +130,7 @@ class BinarySerDe(SerDe):
             (self.codec, "codecs", codec and self.codecs().get(_usual_name(codec), codec)),
             (
                 self.group_size,
-                "groups of a chosen size",
+                "a custom stripe, row group or block size",
                 "" if group_size is None else str(group_size),
             ),
             (self.bloom_columns, "bloom filters", ",".join(blooms)),
@@ -143,7 +145,8 @@ class BinarySerDe(SerDe):
         value, codecs = self.codec.value(self.table.properties), self.codecs()
         if _usual_name(value) not in codecs:
             raise DesignError(
-                f"We cannot write {self.label} with {value}. Use {', '.join(codecs)}.",
+                f"We cannot write {self.label} with the codec {value}. Use one of: "
+                f"{', '.join(codecs)}.",
                 self.codec.key,
             )
         return codecs[_usual_name(value)]

@@ -17,10 +17,11 @@ class _TwinnedSerDe(RecordSerDe):
     properties = (ENCODING,)
     jar = TWINS_JAR
     setup = (
-        "This class is no part of Hive. Build its Java twin from the Maven project that the app "
-        "and `serdes java-project` give, and install the jar as its README says."
+        "This class is not part of Hive. Get the Maven project for its Java version from the "
+        "app or with `serdes java-project`. Build it, and install the jar as its README "
+        "describes."
     )
-    read_as = "its Java twin on Hive 4.1"
+    read_as = "its Java version on Hive 4.1"
 
     def describe_row(self, table: Table) -> list[HiveType]:
         return strings_only(table, self.label)
@@ -35,7 +36,10 @@ def _named(entries: Iterable[str], separator: str) -> Iterator[tuple[str | None,
 class KeyValueSerDe(_TwinnedSerDe):
     class_name = "serdeplayground.KeyValueSerDe"
     label = "KeyValueSerDe"
-    summary = "key=value pairs between spaces, with no quoting. STRING columns only, read-only."
+    summary = (
+        "Reads key=value pairs that are separated by spaces, with no quoting. It supports only "
+        "STRING columns and cannot write."
+    )
 
     def deserialize(self, record: str) -> Values:
         return _named(re.split(r"\s+", record, flags=re.ASCII), "=")
@@ -44,7 +48,10 @@ class KeyValueSerDe(_TwinnedSerDe):
 class ColumnarMapSerDe(_TwinnedSerDe):
     class_name = "serdeplayground.ColumnarMapSerDe"
     label = "ColumnarMapSerDe"
-    summary = "Entries of name, Ctrl-B and value, joined by Ctrl-A. STRING columns only."
+    summary = (
+        "Each entry is a name, Ctrl-B and a value, and entries are separated by Ctrl-A. It "
+        "supports only STRING columns."
+    )
 
     def deserialize(self, record: str) -> Values:
         return _named(record.split("\x01"), "\x02")

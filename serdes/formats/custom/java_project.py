@@ -1,4 +1,4 @@
-"""The Java twins of KeyValueSerDe and ColumnarMapSerDe, as a Maven project to download."""
+"""The Java versions of KeyValueSerDe and ColumnarMapSerDe, as a Maven project to download."""
 
 import io
 import zipfile

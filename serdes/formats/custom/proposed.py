@@ -1,7 +1,7 @@
-"""The ready-made text SerDes that HIVE-22337 proposed. Hive never shipped them.
+"""The ready-made text SerDes that HIVE-22337 proposed. Hive never released them.
 
-Each is a stock SerDe with fixed settings. In all of them a blank line is a row of NULLs, missing
-fields are NULL, and the last column keeps the surplus.
+Each is a standard SerDe with fixed settings. In all of them a blank line is a row of NULLs, missing
+fields are NULL, and extra fields stay in the last column.
 """
 
 from collections.abc import Mapping
@@ -22,7 +22,9 @@ from serdes.values.rule import Parsed, Rule
 
 _PACKAGE = "org.apache.hadoop.hive.serde2.text"
 _READ_AS = "the HIVE-22337 proposal"
-_NEVER_SHIPPED = "HIVE-22337 proposed this SerDe, but it never shipped. The DDL spells it with {}."
+_NEVER_SHIPPED = (
+    "HIVE-22337 proposed this SerDe, but it was never released. The exported DDL uses {} instead."
+)
 
 
 def _as_stock(table: Table, stock: type[SerDe], settings: Mapping[str, str]) -> Table:
@@ -43,7 +45,10 @@ def _as_stock(table: Table, stock: type[SerDe], settings: Mapping[str, str]) -> 
 class CsvTextSerDe(LazySimpleSerDe):
     class_name = f"{_PACKAGE}.CsvTextSerDe"
     label = "CsvTextSerDe (proposal)"
-    summary = "Commas, no quotes. Empty is NULL, and the last column keeps the surplus."
+    summary = (
+        "Comma-separated text without quotes. An empty field is NULL, and extra fields stay in "
+        "the last column."
+    )
     properties = (ENCODING,)
     setup = _NEVER_SHIPPED.format("LazySimpleSerDe")
     read_as = _READ_AS
@@ -62,7 +67,10 @@ class CsvTextSerDe(LazySimpleSerDe):
 class TsvTextSerDe(CsvTextSerDe):
     class_name = f"{_PACKAGE}.TsvTextSerDe"
     label = "TsvTextSerDe (proposal)"
-    summary = "Tabs, no quotes. Empty is NULL, and the last column keeps the surplus."
+    summary = (
+        "Tab-separated text without quotes. An empty field is NULL, and extra fields stay in "
+        "the last column."
+    )
     delimiter = "\t"
 
 
@@ -82,7 +90,7 @@ def _strings(*names: str) -> tuple[Column, ...]:
 class CommonFormatLogSerDe(RegexSerDe):
     class_name = f"{_PACKAGE}.log.CommonFormatLogSerDe"
     label = "CommonFormatLogSerDe (proposal)"
-    summary = "Apache's common log: host, identity, user, time, request, status and size."
+    summary = "The Apache Common Log Format: host, identity, user, time, request, status and size."
     properties = (ENCODING,)
     setup = _NEVER_SHIPPED.format("RegexSerDe")
     read_as = _READ_AS
@@ -96,8 +104,8 @@ class CommonFormatLogSerDe(RegexSerDe):
         names = [column.name for column in cls.usual_columns]
         if len(table.columns) > len(names):
             raise DesignError(
-                f"This log format has {len(names)} fields: {', '.join(names)}. "
-                "Remove the columns beyond them, or use RegexSerDe.",
+                f"This log format has {len(names)} fields: {', '.join(names)}. Remove the extra "
+                "columns, or use RegexSerDe.",
                 "columns",
             )
         *inner, last = _FIELDS[: len(table.columns)]
@@ -109,10 +117,11 @@ class CommonFormatLogSerDe(RegexSerDe):
         notes = super().notes(table)
         for column in table.columns:
             if column.type is Primitive.BOOLEAN or isinstance(column.type, CharType):
-                effect = "gives false" if column.type is Primitive.BOOLEAN else "aborts the query"
+                effect = "returns false" if column.type is Primitive.BOOLEAN else "fails the query"
                 notes.append(
-                    f"Where a line lacks {column.name}, the preview shows NULL, but the exported "
-                    f"table {effect}, because the column is {column.type}. Make it STRING."
+                    f"When a line has no value for {column.name}, the preview shows NULL, but "
+                    f"the exported table {effect}, because the column is {column.type}. Change "
+                    "the column to STRING."
                 )
         return notes
 
@@ -130,5 +139,8 @@ class CommonFormatLogSerDe(RegexSerDe):
 class CombinedFormatLogSerDe(CommonFormatLogSerDe):
     class_name = f"{_PACKAGE}.log.CombinedFormatLogSerDe"
     label = "CombinedFormatLogSerDe (proposal)"
-    summary = "Apache's combined log: the common fields, then referer and user agent."
+    summary = (
+        "The Apache Combined Log Format: the fields of the Common Log Format, then referer and "
+        "user agent."
+    )
     usual_columns = (*CommonFormatLogSerDe.usual_columns, *_strings("referer", "user_agent"))

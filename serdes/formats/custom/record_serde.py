@@ -41,9 +41,9 @@ class RecordSerDe(KeyedSerDe):
                 pairs = values.items() if isinstance(values, Mapping) else values
                 return tuple((k if k is None else str(k), as_tree(v)) for k, v in pairs), Cause.NONE  # type: ignore[misc]
         except Exception as error:
-            note = f"{self.label} raises {type(error).__name__}: {error}"
+            note = f"{self.label} raised {type(error).__name__}: {error}"
             raise BadRecordError(Cause.REFUSED_LINE, note) from None
-        raise BadRecordError(Cause.NOT_A_RECORD, f"{self.label} finds no values in it.")
+        raise BadRecordError(Cause.NOT_A_RECORD, f"{self.label} found no values in this record.")
 
     def spans(self, record: bytes, pairs: Pairs) -> tuple[Sequence[Span | None], Span | None]:
         """Looks for each value after its name, which suits most formats."""
@@ -67,7 +67,7 @@ class RecordSerDe(KeyedSerDe):
         except DesignError:
             raise
         except Exception as error:
-            raise ValueError(f"{self.label} raises {type(error).__name__}: {error}") from error
+            raise ValueError(f"{self.label} raised {type(error).__name__}: {error}") from error
 
 
 def as_tree(value: Any) -> Node:

@@ -1,4 +1,4 @@
-"""How OpenCSVSerde cuts one record: opencsv 5.9's parser, quirks included."""
+"""How OpenCSVSerde splits one record: a port of opencsv 5.9's parser, including its quirks."""
 
 import re
 from dataclasses import dataclass

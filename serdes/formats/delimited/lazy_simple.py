@@ -38,23 +38,23 @@ def delimiter_byte(value: str) -> bytes:
 
 def _describe_delimiter(value: str) -> str:
     if not value:
-        return "Empty: Hive uses the default."
+        return "The value is empty, so Hive uses the default."
     byte = delimiter_byte(value)[0]
     names = {0x09: "tab", 0x20: "space"}
     control = f"Ctrl-{chr(byte + 64)}" if 1 <= byte <= 26 else ""
     name = names.get(byte) or (chr(byte) if 0x20 < byte < 0x7F else control)
     used = f"Hive uses byte 0x{byte:02X}" + (f" ({name})" if name else "")
     if _as_number(value) is not None:
-        return f"{used}: it takes a number for a byte's value."
+        return f"{used}, because it reads a number as the value of a byte."
     if not value[0].isascii():
-        return f"{used}, which is only a part of {value[0]} or of other characters in UTF-8."
-    return f"{used}: only the first character counts." if len(value) > 1 else used
+        return f"{used}, which in UTF-8 is only one part of {value[0]} or of other characters."
+    return f"{used}, because it uses only the first character." if len(value) > 1 else used
 
 
 FIELD_DELIM = Property(
     key="field.delim",
     label="Field delimiter",
-    help="The byte between columns. Quotes do not protect it.",
+    help="The byte that separates columns. It also splits a field inside quotes.",
     control="character",
     default="\x01",
     fallback="serialization.format",
@@ -64,7 +64,10 @@ FIELD_DELIM = Property(
 COLLECTION_DELIM = Property(
     key="collection.delim",
     label="Collection delimiter",
-    help="The byte between an array's elements, a map's entries or a struct's fields.",
+    help=(
+        "The byte that separates the elements of an array, the entries of a map, or the fields "
+        "of a struct."
+    ),
     control="character",
     default="\x02",
     choices=(",", ";", "|", ":", "\x02"),
@@ -73,7 +76,10 @@ COLLECTION_DELIM = Property(
 MAPKEY_DELIM = Property(
     key="mapkey.delim",
     label="Map key delimiter",
-    help="The byte between a map's key and value, or between the parts of a nested element.",
+    help=(
+        "The byte that separates a map key from its value. It also separates the parts of a "
+        "nested element."
+    ),
     control="character",
     default="\x03",
     choices=(":", "=", "\x03"),
@@ -89,7 +95,10 @@ NULL_FORMAT = Property(
 ESCAPE = Property(
     key="escape.delim",
     label="Escape character",
-    help="Makes the next byte data, even a delimiter. In strings, \\n and \\r become line ends.",
+    help=(
+        "The byte after this character is read as data, even if it is a delimiter. In strings, "
+        "\\n and \\r become line breaks."
+    ),
     control="character",
     choices=("\\",),
     describe=_describe_delimiter,
@@ -97,8 +106,8 @@ ESCAPE = Property(
 )
 ESCAPE_CRLF = Property(
     key="serialization.escape.crlf",
-    label="Escape line ends when writing",
-    help="With an escape character, writes a line end inside a string as \\n or \\r.",
+    label="Escape line breaks when writing",
+    help="If an escape character is set, a line break inside a string is written as \\n or \\r.",
     control="flag",
     default="false",
     rare=True,
@@ -106,15 +115,21 @@ ESCAPE_CRLF = Property(
 TIMESTAMP_FORMATS = Property(
     key=time_patterns.KEY,
     label="Timestamp formats",
-    help="Comma-separated java.time patterns such as dd/MM/yyyy HH:mm, or millis, iso8601 or "
-    "rfc1123. They keep milliseconds at most, and do not apply to DATE.",
+    help=(
+        "A comma-separated list of java.time patterns, such as dd/MM/yyyy HH:mm, or the names "
+        "millis, iso8601 and rfc1123. These formats keep at most milliseconds, and do not apply "
+        "to DATE columns."
+    ),
     control="text",
     rare=True,
 )
 TAKES_REST = Property(
     key="serialization.last.column.takes.rest",
     label="Last column takes the rest",
-    help="Keeps extra fields in the last column, and in a struct's last field.",
+    help=(
+        "Keeps extra fields in the last column instead of dropping them. The same applies to "
+        "the last field of a struct."
+    ),
     control="flag",
     default="false",
     rare=True,
@@ -122,7 +137,7 @@ TAKES_REST = Property(
 NESTING_24 = Property(
     key="hive.serialization.extend.nesting.levels",
     label="24 levels of nesting",
-    help="Allows 24 levels of delimiters in place of 8.",
+    help="Allows 24 levels of delimiters instead of 8.",
     control="flag",
     default="false",
     rare=True,
@@ -130,7 +145,7 @@ NESTING_24 = Property(
 NESTING_154 = Property(
     key="hive.serialization.extend.additional.nesting.levels",
     label="154 levels of nesting",
-    help="Allows 154 levels of delimiters. From the 27th on they are bytes over 0x7F.",
+    help="Allows 154 levels of delimiters. From level 27, the delimiters are bytes above 0x7F.",
     control="flag",
     default="false",
     rare=True,
@@ -140,7 +155,7 @@ NESTING_154 = Property(
 class LazySimpleSerDe(SerDe):
     class_name = LAZY_SIMPLE
     label = "LazySimpleSerDe"
-    summary = "Delimited text with typed and nested columns. It knows nothing of quotes."
+    summary = "Delimited text with typed and nested columns. It does not support quoted fields."
     properties: ClassVar[tuple[Property, ...]] = (
         *(FIELD_DELIM, COLLECTION_DELIM, MAPKEY_DELIM, NULL_FORMAT, ESCAPE, ESCAPE_CRLF, ENCODING),
         *(TIMESTAMP_FORMATS, TAKES_REST, NESTING_24, NESTING_154),

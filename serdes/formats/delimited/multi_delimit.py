@@ -21,7 +21,10 @@ from serdes.values.arrays import Causes
 DELIMITER = Property(
     key=FIELD_DELIM.key,
     label="Field delimiter",
-    help="The text between columns, taken literally. Neither quotes nor escapes protect it.",
+    help=(
+        "The exact text that separates columns. It also splits a field inside quotes or after "
+        "an escape character."
+    ),
     control="character",
     default="",
     choices=("||", "::", "~|~", "|^|", "þ"),
@@ -29,7 +32,10 @@ DELIMITER = Property(
 _STRUCT_TAKES_REST = replace(
     TAKES_REST,
     label="A struct's last field takes the rest",
-    help="Applies inside structs only. Extra columns are always dropped.",
+    help=(
+        "Keeps extra fields in the last field of a struct. It does not apply to columns: extra "
+        "fields at the end of a line are always dropped."
+    ),
 )
 _REPLACED = {FIELD_DELIM: DELIMITER, TAKES_REST: _STRUCT_TAKES_REST}
 
@@ -37,7 +43,7 @@ _REPLACED = {FIELD_DELIM: DELIMITER, TAKES_REST: _STRUCT_TAKES_REST}
 class MultiDelimitSerDe(LazySimpleSerDe):
     class_name = "org.apache.hadoop.hive.serde2.MultiDelimitSerDe"
     label = "MultiDelimitSerDe"
-    summary = "Delimited text whose field delimiter is several characters, or not ASCII."
+    summary = "Delimited text with a field delimiter that has several characters or is not ASCII."
     properties = tuple(
         _REPLACED.get(prop, prop)
         for prop in LazySimpleSerDe.properties
@@ -63,8 +69,8 @@ class ContribMultiDelimitSerDe(MultiDelimitSerDe):
     class_name = "org.apache.hadoop.hive.contrib.serde2.MultiDelimitSerDe"
     label = "MultiDelimitSerDe (Hive 3's name)"
     setup = (
-        f"Hive 4 moved this class, so the DDL names it {MultiDelimitSerDe.class_name}. Hive 3 "
-        f"needs {class_name} from hive-contrib, and keeps extra fields in the last column."
+        f"Hive 4 moved this class, so the DDL uses the name {MultiDelimitSerDe.class_name}. Hive "
+        f"3 needs {class_name} from hive-contrib, and keeps extra fields in the last column."
     )
 
     @classmethod

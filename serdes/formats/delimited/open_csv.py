@@ -26,8 +26,12 @@ def _describe_character(value: str) -> str:
 
 def _describe_escape(value: str) -> str:
     if value.startswith('"'):
-        return 'Hive takes " here for the default, and uses a backslash.'
-    return "NUL: backslashes are kept." if value == "\0" else _describe_character(value)
+        return 'Hive treats " here as "use the default", so the escape character is a backslash.'
+    return (
+        "With NUL as the escape character, backslashes are kept."
+        if value == "\0"
+        else _describe_character(value)
+    )
 
 
 SEPARATOR = Property(
@@ -42,7 +46,10 @@ SEPARATOR = Property(
 QUOTE = Property(
     key="quoteChar",
     label="Quote character",
-    help="Separators between a pair of these are data. Line ends are not.",
+    help=(
+        "A separator between two quote characters is read as data. A line break still ends the "
+        "record, even inside quotes."
+    ),
     control="character",
     default='"',
     choices=('"', "'"),
@@ -51,8 +58,10 @@ QUOTE = Property(
 ESCAPE = Property(
     key="escapeChar",
     label="Escape character",
-    help="Makes a following quote, separator or escape data, and is dropped wherever it stands. "
-    "Choose NUL to keep backslashes.",
+    help=(
+        "A quote, separator or escape character after this character is read as data. The "
+        "escape character itself is removed wherever it appears. Choose NUL to keep backslashes."
+    ),
     control="character",
     default="\\",
     choices=("\\", "\0"),
@@ -61,7 +70,10 @@ ESCAPE = Property(
 QUOTE_ALL = Property(
     key="applyQuotesToAll",
     label="Quote every field when writing",
-    help="When off, only fields that hold a separator, quote, escape or line end are quoted.",
+    help=(
+        "When off, a field is quoted only if it contains a separator, quote, escape character "
+        "or line break."
+    ),
     control="flag",
     default="true",
     rare=True,
@@ -206,13 +218,17 @@ def _characters(table: Table) -> tuple[str, str, str]:
     chosen = {prop.key: prop.value(table.properties)[:1] for prop in (SEPARATOR, QUOTE, ESCAPE)}
     for key, character in chosen.items():
         if not character:
-            raise DesignError(f"Hive refuses an empty {key}. Give one character.", key)
+            raise DesignError(f"Hive does not allow an empty {key}. Give one character.", key)
     for key, character in chosen.items():
         if character > "\uffff" or "\ud800" <= character <= "\udfff":
-            raise PreviewError(f"Hive would use only half of this {key}. Choose another.", key)
+            raise PreviewError(
+                f"Hive would use only half of this {key}, because the character is a surrogate "
+                "pair in Java. Choose another character.",
+                key,
+            )
     separator, quote, escape = chosen.values()
     escape = "\\" if escape == '"' else escape
-    fails = "Hive creates such a table, but fails on every line."
+    fails = "Hive can create such a table, but then fails on every line."
     # opencsv compiles the quote character as a regex.
     if quote in "\\()[{*+?":
         raise PreviewError(f"The quoteChar cannot be {quote}. {fails}", QUOTE.key)
@@ -220,5 +236,7 @@ def _characters(table: Table) -> tuple[str, str, str]:
         raise PreviewError(f"The separatorChar cannot be NUL. {fails}", SEPARATOR.key)
     if separator in (quote, escape) or quote == escape != "\0":
         key = QUOTE.key if separator == quote else ESCAPE.key
-        raise PreviewError(f"The separator, quote and escape characters must differ. {fails}", key)
+        raise PreviewError(
+            f"The separator, quote and escape characters must all be different. {fails}", key
+        )
     return separator, quote, escape

@@ -1,4 +1,4 @@
-"""Cuts every item of an array at a separator. With an escape, that is one byte."""
+"""Splits every item of an array at a separator. With an escape, the separator is one byte."""
 
 import numpy as np
 import pyarrow as pa

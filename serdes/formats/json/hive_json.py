@@ -47,21 +47,27 @@ from serdes.values.time_formats import formatted_timestamp_rule, split_formats
 IGNORE_EXTRA = Property(
     key="text.ignore.extra.fields",
     label="Ignore keys without a column",
-    help="When off, a key that no column or struct field reads aborts the query.",
+    help="When off, the query fails on a key that has no matching column or struct field.",
     control="flag",
     default="true",
 )
 NULL_EMPTY_LINE = Property(
     key="text.null.empty.line",
     label="A blank line is a row of NULLs",
-    help="When off, a blank line aborts the query. A line of spaces always does.",
+    help=(
+        "When off, the query fails on a blank line. It always fails on a line that contains "
+        "only spaces."
+    ),
     control="flag",
     default="false",
 )
 STRINGIFY = Property(
     key="json.stringify.complex.fields",
-    label="STRING takes objects and arrays",
-    help="They come back as compact JSON. When off, they abort the query.",
+    label="STRING accepts objects and arrays",
+    help=(
+        "An object or array in a STRING column is returned as compact JSON text. When off, the "
+        "query fails on it."
+    ),
     control="flag",
     default="true",
     rare=True,
@@ -69,7 +75,10 @@ STRINGIFY = Property(
 BINARY_FORMAT = Property(
     key="json.binary.format",
     label="BINARY is written as",
-    help="Only for writing. On reading, text is decoded if it is padded base64, and else kept.",
+    help=(
+        "Applies only to writing. When reading, valid base64 with padding is decoded, and any "
+        "other text is kept unchanged."
+    ),
     control="choice",
     default="base64",
     choices=("base64", "rawstring"),
@@ -166,7 +175,10 @@ class _JacksonTrees(Trees):
 class JsonSerDe(JsonLinesSerDe):
     class_name = HIVE_JSON
     label = "JsonSerDe (Hive)"
-    summary = "One JSON object a line, with keys matched to columns by name. A bad line aborts."
+    summary = (
+        "One JSON object per line, with keys matched to columns by name. An invalid line fails "
+        "the query."
+    )
     properties: ClassVar[tuple[Property, ...]] = (
         *(IGNORE_EXTRA, NULL_EMPTY_LINE, STRINGIFY, BINARY_FORMAT, TIMESTAMP_FORMATS),
     )
@@ -192,7 +204,11 @@ class JsonSerDe(JsonLinesSerDe):
         if not record:
             if NULL_EMPTY_LINE.is_on(self._settings):
                 return (), Cause.NONE
-            raise BadRecordError(Cause.REFUSED_LINE, f"It is blank. Set {NULL_EMPTY_LINE.key}.")
+            raise BadRecordError(
+                Cause.REFUSED_LINE,
+                f"The line is blank. To read it as a row of NULLs, set {NULL_EMPTY_LINE.key} to "
+                "true.",
+            )
         text = _text_of(record)
         self.check_depth(text)
         try:
@@ -201,12 +217,14 @@ class JsonSerDe(JsonLinesSerDe):
                 for vast in filter(lambda found: found[1], _VAST_NUMBER.finditer(text, 0, end)):
                     raise NotJsonError("A number is too long", vast.start())
         except NotJsonError as error:
-            note = f"It is not one whole JSON object: {error}"
+            note = f"The line is not one complete JSON object: {error}"
             raise BadRecordError(Cause.REFUSED_LINE, note, error.position) from None
         if node is None and not self._is_wrapped and not re.match(r"[\w\x7f]", text[end:]):
             node = ()
         if not isinstance(node, tuple):
-            raise BadRecordError(Cause.REFUSED_LINE, "It is JSON, but not an object.", 0)
+            raise BadRecordError(
+                Cause.REFUSED_LINE, "The line is valid JSON, but it is not an object.", 0
+            )
         trailing = end < len(text) and text[end:].strip(" \t,\0\ufffd")
         return node, Cause.TRAILING_TEXT if trailing else Cause.NONE
 
@@ -233,7 +251,10 @@ class JsonSerDe(JsonLinesSerDe):
 class HCatalogJsonSerDe(JsonSerDe):
     class_name = "org.apache.hive.hcatalog.data.JsonSerDe"
     label = "JsonSerDe (HCatalog)"
-    summary = "Hive's JsonSerDe under its older name, with an encoding and without unions."
+    summary = (
+        "Hive's JsonSerDe under its older class name. It supports an encoding setting, but not "
+        "unions."
+    )
     properties = (*JsonSerDe.properties, ENCODING)
     jar = "hive-hcatalog-core.jar"
     setup = "This class is in hive-hcatalog-core, in Hive's hcatalog/share/hcatalog folder."
@@ -243,12 +264,14 @@ class HCatalogJsonSerDe(JsonSerDe):
         types = [(column.name, part) for column in table.columns for part in walk(column.type)]
         for name, type_ in types:
             if isinstance(type_, UnionType):
-                raise DesignError(f"This SerDe refuses the union in {name!r}.", "columns")
+                raise DesignError(
+                    f"This SerDe does not support the union in the column {name!r}.", "columns"
+                )
         for name, type_ in types:
             if isinstance(type_, MapType) and Primitive.BINARY in (type_.key, type_.value):
                 raise PreviewError(
-                    f"We cannot preview {type_}, in {name!r}, under this SerDe, which mishandles "
-                    "BINARY in maps. Use Hive's own JsonSerDe.",
+                    f"We cannot preview {type_} in the column {name!r}, because this SerDe "
+                    "handles BINARY in maps incorrectly. Use Hive's own JsonSerDe.",
                     "columns",
                 )
         return super().describe_row(table)

@@ -70,7 +70,7 @@ class LenientJson:
             return _ESCAPED.get(escape[2], escape[2])
         code = java_whole(escape[1], 16)
         if code is None:
-            raise NotJsonError(f"{escape[0]} is no escape", self.at - 1)
+            raise NotJsonError(f"{escape[0]} is not a valid escape sequence", self.at - 1)
         return chr(code % 0x10000)
 
     def _next(self) -> str:

@@ -10,7 +10,7 @@ Pairs = tuple[tuple[str, Node], ...]
 
 # Jackson allows 1,000 levels, but Python's stack does not.
 MAX_DEPTH = 200
-TOO_DEEP = f"We cannot preview JSON that is nested over {MAX_DEPTH} levels deep"
+TOO_DEEP = f"We cannot preview JSON that is nested more than {MAX_DEPTH} levels deep"
 
 
 class NotJsonError(ValueError):
@@ -22,7 +22,7 @@ class NotJsonError(ValueError):
 
 
 def _refuse_constant(word: str) -> None:
-    raise json.JSONDecodeError(f"JSON has no {word}", word, 0)
+    raise json.JSONDecodeError(f"{word} is not allowed in JSON", word, 0)
 
 
 _STRICT = json.JSONDecoder(

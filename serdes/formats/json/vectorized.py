@@ -1,8 +1,8 @@
-"""Reads the JSON lines whose form is beyond doubt, column by column, with no Python per record.
+"""Reads simple, regular JSON lines column by column, without running Python for each record.
 
-It finds the values, and leaves what they mean to the dialect's own rules in `Trees`. A record in
-which anything else could matter, such as a repeated key or a value of the wrong shape, is marked
-as odd, for the parser to read.
+It locates the values, and the dialect's rules in `Trees` convert them. A record with anything
+unusual, such as a repeated key or a value of the wrong shape, is marked as odd and is read by the
+full parser.
 """
 
 import json

@@ -31,8 +31,8 @@ def conversion(stored: FileType, type_: ScalarType, calendar: Calendar) -> Conve
     source = stored.scalar
     if holds_text(stored) and type_ is Primitive.BINARY:
         raise PreviewError(
-            "We cannot preview ORC's text as BINARY: Hive fails on that in a stripe with a "
-            "dictionary. Make the column STRING.",
+            "We cannot preview an ORC text column as BINARY, because Hive fails on it in "
+            "stripes that use dictionary encoding. Change the column to STRING.",
             "columns",
         )
     if holds_text(stored):

@@ -81,12 +81,18 @@ class OrcFile:
         root = tail.root
         if root.kind != STRUCT:
             root = FileType(kind=STRUCT, parts=(replace(root, name="_col0"),))
-            obstacle = "holds bare values and no rows, so Hive fails on it"
+            obstacle = (
+                "contains single values instead of rows (its root type is not a struct), so "
+                "Hive fails on it"
+            )
         if not root.parts:
             raise ValueError("it has no columns")
         for number, stored in enumerate(tail.types[: len(self._statistics) - 1]):
             if stored.kind == UNION and self._statistics[number + 1].number(10):
-                notice = "may have unions that hold NULL under tag 0. We show those as NULL."
+                notice = (
+                    "may contain unions that have tag 0 and a NULL value. We show such a union "
+                    "as NULL."
+                )
         calendar = _CALENDARS.get(tail.footer.number(11), Calendar.UNNAMED)
         notice = notice and f"{self._file.name} {notice}"
         return FileSchema(root, calendar, notice=notice, obstacle=obstacle)
@@ -112,7 +118,7 @@ class OrcFile:
                 nulls = pa.nulls(count)
                 yield [found.get(at, nulls) for at in range(len(columns))], done / max(total, done)
             if done != total:
-                raise ValueError(f"it has {done:,} of its {total:,} rows")
+                raise ValueError(f"only {done:,} of its {total:,} rows can be read")
 
     def _beyond_arrow(self) -> set[int]:
         columns = self.schema.root.parts
@@ -157,7 +163,7 @@ class OrcFile:
         for union in (each for at in positions for each in self.schema.root.parts[at].walk()):
             types = set(map(_python_type, union.parts)) - {None}
             if union.kind == UNION and len(types) < len(union.parts):
-                raise self._declined(f"a {union}, whose options we could not tell apart")
+                raise self._declined(f"a {union}, whose member types we cannot distinguish")
         is_bare = self._tail.root.kind != STRUCT
         rows = pyorc.Reader(
             stream, column_indices=None if is_bare else positions, converters=CONVERTERS
@@ -169,8 +175,8 @@ class OrcFile:
 
     def _declined(self, what: str) -> InputError:
         return InputError(
-            f"We cannot preview {self._file.name}: it has times outside 1678 to 2262 in the same "
-            f"column as {what}."
+            f"We cannot preview {self._file.name}, because one column contains both timestamps "
+            f"outside the years 1678 to 2262 and {what}."
         )
 
 

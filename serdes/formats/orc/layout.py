@@ -58,7 +58,7 @@ def orc_layout(tail: Tail, size: int) -> FileLayout:
         size=size,
         codec=tail.codec,
         can_split=True,
-        splitting="It can be split between stripes, whatever the codec.",
+        splitting="The file can be split between stripes, with any codec.",
         writer=" ".join([writer, *(v.decode(errors="replace") for v in tail.footer.blobs(12))]),
         group_name="stripe",
         columns=tuple(StoredColumn(c.name, str(c), c.scalar) for c in columns),

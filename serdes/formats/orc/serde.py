@@ -21,22 +21,32 @@ from serdes.model.types import ArrayType, HiveType, MapType, ScalarType, StructT
 
 CASE_SENSITIVE = Property(
     key="orc.schema.evolution.case.sensitive",
-    label="Struct fields match in case",
-    help="Off lets a struct's field read a stored one whose name differs only in letter case.",
+    label="Struct field names are case-sensitive",
+    help=(
+        "When off, a struct field also reads a field in the file whose name differs only in "
+        "letter case."
+    ),
     control="flag",
     default="true",
 )
 POSITIONAL_LEVELS = Property(
     key="orc.force.positional.evolution.level",
     label="Levels matched by position",
-    help="1 is the columns. 2 is also the fields of a struct column, and so on. 0 goes by name.",
+    help=(
+        "How many levels of nesting are matched by position instead of by name. With 1, only "
+        "the columns are. With 2, the fields of a struct column are too, and so on. With 0, "
+        "everything is matched by name."
+    ),
     control="count",
     default="1",
 )
 GREGORIAN = Property(
     key="orc.proleptic.gregorian.default",
     label="Early dates are Gregorian",
-    help="For files that do not name their calendar. Off takes days before 1582 for Julian.",
+    help=(
+        "Applies to files that do not record their calendar. When off, dates before 1582 are "
+        "read as Julian calendar dates."
+    ),
     control="flag",
     default="false",
     rare=True,
@@ -53,7 +63,7 @@ COMPRESS = Property(
 STRIPE_SIZE = Property(
     key="orc.stripe.size",
     label="Stripe size for writing",
-    help="In bytes. A stripe is the unit of splitting.",
+    help="The stripe size in bytes. A file can be split only between stripes.",
     control="count",
     default=str(64 << 20),
     rare=True,
@@ -61,18 +71,24 @@ STRIPE_SIZE = Property(
 BLOOM_COLUMNS = Property(
     key="orc.bloom.filter.columns",
     label="Bloom filters for writing",
-    help="Comma-separated columns. A bloom filter lets a test for equality skip rows.",
+    help=(
+        "A comma-separated list of columns. A bloom filter lets a query with an equality filter "
+        "skip rows."
+    ),
     control="text",
     rare=True,
 )
-_POSITION_RULE = "Hive 4.1 matches ORC's columns by position, whatever their names."
-_NAME_RULE = "ORC matches a struct's fields by name, in exact letter case by default."
+_POSITION_RULE = "Hive 4.1 matches ORC columns by position and ignores their names."
+_NAME_RULE = "ORC matches struct fields by name, and the match is case-sensitive by default."
 
 
 class OrcSerde(BinarySerDe):
     class_name = "org.apache.hadoop.hive.ql.io.orc.OrcSerde"
     label = "ORC"
-    summary = "Columns are matched by position, and most types convert. Struct fields go by name."
+    summary = (
+        "Matches columns by position and struct fields by name. Most types are converted to the "
+        "table's type."
+    )
     properties = (
         CASE_SENSITIVE,
         POSITIONAL_LEVELS,

@@ -1,4 +1,4 @@
-"""The metadata of an ORC file. The ORC libraries do not tell where its parts lie."""
+"""Parses the metadata of an ORC file. The ORC libraries do not expose the offsets of its parts."""
 
 import struct
 import zlib
@@ -87,7 +87,9 @@ class Tail:
             chunk = data[at + 3 : (at := at + 3 + length)]
             plain += chunk if is_plain else _unpacked(chunk, self.codec)
             if len(plain) > _MAX_METADATA:
-                raise ValueError(f"its metadata is over the limit of {_MAX_METADATA >> 20} MB")
+                raise ValueError(
+                    f"its metadata is larger than the limit of {_MAX_METADATA >> 20} MB"
+                )
         return Message(bytes(plain))
 
     def check_stripes(self) -> None:
@@ -102,18 +104,18 @@ class Tail:
                 or any(part.number(2) >= len(kinds) for part in parts)
                 or not all(map(_can_have, self.types, kinds))
             ):
-                raise ValueError("a stripe's footer does not fit the schema")
+                raise ValueError("a stripe footer does not match the schema")
 
     def _read(self, offset: int, size: int) -> bytes:
         if not 0 <= offset <= offset + size <= self._size:
-            raise ValueError("a part lies outside the file")
+            raise ValueError("its metadata points to a position outside the file")
         self._stream.seek(offset)
         return self._stream.read(size)
 
     def _type(self, name: str, depth: int) -> FileType:
         entry = next(self._unread, None)
         if not entry or depth > MAX_DEPTH:
-            raise ValueError(f"its schema is incomplete, or over {MAX_DEPTH} levels deep")
+            raise ValueError(f"its schema is incomplete, or more than {MAX_DEPTH} levels deep")
         kind = _KINDS[entry.number(1)]
         if kind not in (ARRAY, MAP, STRUCT, UNION):
             return _scalar(kind, name, entry)
@@ -121,7 +123,7 @@ class Tail:
         count = sum(byte < 0x80 for blob in entry.blobs(2) for byte in blob)
         names = [each.decode(errors="replace") for each in entry.blobs(3)] or [""] * count
         if count != _PARTS.get(kind, len(names)):
-            raise ValueError("its schema has a type with the wrong number of parts")
+            raise ValueError("its schema has a type with the wrong number of child types")
         return FileType(kind=kind, name=name, parts=tuple(self._type(n, depth + 1) for n in names))
 
 
@@ -135,9 +137,9 @@ def _scalar(kind: str, name: str, entry: Message) -> FileType:
     type_: ScalarType
     lack = ""
     if kind == INSTANT:
-        type_, lack = Primitive.TIMESTAMP, "an instant, which is shown in UTC"
+        type_, lack = Primitive.TIMESTAMP, "a timestamp with local time zone, which is shown in UTC"
     elif kind == "decimal" and not entry.number(5):
-        type_, lack = DecimalType(38, 6), "a decimal without a scale (we read six places)"
+        type_, lack = DecimalType(38, 6), "a decimal without a scale (we read six decimal places)"
     elif kind == "decimal":
         type_ = DecimalType(entry.number(5), entry.number(6))
     elif kind in ("char", "varchar"):

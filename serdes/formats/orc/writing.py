@@ -105,7 +105,8 @@ def _orc_type(type_: HiveType) -> Any:
         case UnionType():
             # pyorc takes no tags, and reads stray memory for a union that is NULL.
             raise DesignError(
-                "We cannot write a union to ORC. Make it a STRUCT of tag, field0 and so on.",
+                "We cannot write a union to ORC. Change it to a STRUCT with the fields tag, "
+                "field0, field1 and so on.",
                 "columns",
             )
         case StructType(fields):

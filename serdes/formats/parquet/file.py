@@ -108,7 +108,7 @@ class ParquetFile:
                 self._metadata.row_group(n).num_rows for n in range(self._metadata.num_row_groups)
             )
             if done != stored:
-                raise ValueError(f"it has {done:,} of its {stored:,} rows")
+                raise ValueError(f"only {done:,} of its {stored:,} rows can be read")
 
     def _columns(self, reader: pq.ParquetFile, wanted: Collection[int]) -> Iterator[dict[int, Any]]:
         columns = self.schema.root.parts

@@ -9,8 +9,10 @@ from serdes.model.binary_schema import ARRAY, MAP, STRUCT, FileSchema, FileType
 from serdes.model.cause import Cause
 from serdes.model.types import ArrayType, HiveType, MapType, Primitive, ScalarType, StructType
 
-_NAME_RULE = "Parquet matches by name, in any letter case."
-_POSITION_RULE = "With parquet.column.index.access, Hive matches by position, whatever the names."
+_NAME_RULE = "Parquet columns and fields are matched by name, ignoring letter case."
+_POSITION_RULE = (
+    "With parquet.column.index.access, Hive matches columns by position and ignores their names."
+)
 _DEEP_RULE = "Inside a map, or an array of arrays, Hive matches a struct's fields by position."
 
 
@@ -34,7 +36,10 @@ class Matching:
     def _reader(self, picked: bool, type_: HiveType, stored: FileType) -> Reader:
         self.requested += [each.name for each in ([stored] if picked else stored.walk())]
         if picked and not _finds_a_value(type_, stored):
-            why = f"The file's {stored} has none of these fields, and so the whole is NULL."
+            why = (
+                f"The file's {stored} has none of the fields in the table's type, so the whole "
+                "value is NULL."
+            )
             return readers.absent(type_, Cause.OTHER_SPELLING, why)
         parts, unpicked = stored.parts, partial(self._reader, False)
         match type_:
@@ -81,7 +86,9 @@ class Matching:
             convert = inspected(conversion(stored, held, self._schema), held, type_)
             if convert:
                 lack = f", {stored.lack}" * bool(stored.lack)
-                return readers.scalar(stored, type_, convert, f"The file has {stored}{lack}.")
+                return readers.scalar(
+                    stored, type_, convert, f"The file stores it as {stored}{lack}."
+                )
         return readers.refused(stored, type_, why)
 
 

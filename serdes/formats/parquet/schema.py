@@ -63,7 +63,9 @@ def _scalar(column: Any) -> FileType:
         bits = logical["bitWidth"]
         if logical["isSigned"]:
             return FileType(kind=f"int{bits}", scalar=_INTEGERS[bits])
-        lack = f"an unsigned integer, which Hive makes NULL from 2^{bits - 1} up" * (bits >= 32)
+        lack = (
+            f"an unsigned integer, for which Hive returns NULL if the value is 2^{bits - 1} or more"
+        ) * (bits >= 32)
         return FileType(kind=f"uint{bits}", scalar=_INTEGERS[min(2 * bits, 64)], lack=lack)
     scalar: ScalarType = _PHYSICAL.get(physical, Primitive.BINARY)
     kind = physical.lower() if physical in _PHYSICAL else BINARY

@@ -24,7 +24,7 @@ from serdes.model.types import (
 BY_POSITION = Property(
     key="parquet.column.index.access",
     label="Match columns by position",
-    help="Columns, and the fields of a struct, go by position in place of their names.",
+    help="Matches columns and struct fields by position instead of by name.",
     control="flag",
     default="false",
 )
@@ -40,7 +40,9 @@ COMPRESSION = Property(
 BLOCK_SIZE = Property(
     key="parquet.block.size",
     label="Row group size for writing",
-    help="In bytes. A row group is the unit of splitting and of skipping.",
+    help=(
+        "The row group size in bytes. A query splits a file, and skips data, by whole row groups."
+    ),
     control="count",
     default=str(128 << 20),
     rare=True,
@@ -48,14 +50,20 @@ BLOCK_SIZE = Property(
 BLOOM_COLUMNS = Property(
     key="parquet.bloom.filter.columns",
     label="Bloom filters for writing",
-    help="Comma-separated columns. Applies to the files written here; Hive ignores it.",
+    help=(
+        "A comma-separated list of columns. It applies only to files that this tool writes. "
+        "Hive ignores it."
+    ),
     control="text",
     rare=True,
 )
 TIME_UNIT = Property(
     key="hive.parquet.timestamp.time.unit",
     label="Timestamp unit for writing",
-    help="micros holds every year. nanos holds every digit, in the years 1678 to 2262.",
+    help=(
+        "micros can store any year, to the microsecond. nanos keeps all nine fraction digits, "
+        "but only for the years 1678 to 2262."
+    ),
     control="choice",
     default="micros",
     choices=("micros", "nanos"),
@@ -68,7 +76,10 @@ UNREADABLE_NAME = re.compile(r"[ ,;{}()\n\t=]")
 class ParquetHiveSerDe(BinarySerDe):
     class_name = "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe"
     label = "Parquet"
-    summary = "Columns are matched by name, in any letter case. Numbers convert; text does not."
+    summary = (
+        "Matches columns by name, ignoring letter case. Numbers are converted to the table's "
+        "type, but text is not."
+    )
     properties = (BY_POSITION, COMPRESSION, BLOCK_SIZE, BLOOM_COLUMNS, TIME_UNIT)
     containers = ("PARQUET",)
     file_type = ParquetFile
@@ -80,18 +91,20 @@ class ParquetHiveSerDe(BinarySerDe):
         self._unit = "ns" if TIME_UNIT.value(table.properties) == "nanos" else "us"
         for name, type_ in self._columns.items():
             if any(isinstance(each, UnionType) for each in walk(type_)):
-                raise DesignError(f"Parquet has no UNIONTYPE. Make {name!r} a STRUCT.", "columns")
+                raise DesignError(
+                    f"Parquet does not support UNIONTYPE. Change {name!r} to a STRUCT.", "columns"
+                )
         if any("," in name for name in self.names):
             raise PreviewError(
-                "We cannot preview a comma in the name of a Parquet column.", "columns"
+                "We cannot preview a Parquet column that has a comma in its name.", "columns"
             )
 
     def match(self, schema: FileSchema) -> list[ColumnReader]:
         by_position = BY_POSITION.is_on(self.table.properties)
         for name in filter(UNREADABLE_NAME.search, () if by_position else self.names):
             raise PreviewError(
-                f"Hive fails on the Parquet column {name!r}, whose name has one of the "
-                "characters ;{}()= or a space. Rename it, or remove it.",
+                f"Hive fails on the Parquet column {name!r}, because its name contains a space "
+                f"or one of the characters ;{{}}()=. Rename or remove the column.",
                 "columns",
             )
         return Matching(schema, by_position=by_position).columns(self._columns)

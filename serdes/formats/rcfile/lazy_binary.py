@@ -1,4 +1,4 @@
-"""Hive's LazyBinary encoding of one value, which says nothing of its type."""
+"""Hive's LazyBinary encoding of one value, which does not record the value's type."""
 
 import struct
 from collections.abc import Iterable, Iterator
@@ -74,12 +74,12 @@ def _scalar(cursor: Cursor, type_: ScalarType) -> Parsed:
     if isinstance(type_, DecimalType):
         scale, digits = cursor.vint(), cursor.sized()
         if not 0 <= scale <= 38 or not 0 < len(digits) <= 17:
-            raise ValueError("no decimal")
+            raise ValueError("not a valid decimal")
         return big_decimal(unscaled(digits, scale), type_)
     if isinstance(type_, Primitive) and (form := _FIXED.get(type_)):
         data = cursor.take(struct.calcsize(form))
         if type_ is Primitive.BOOLEAN and data[0] > 1:
-            raise ValueError("no boolean")
+            raise ValueError("not a valid boolean")
         return struct.unpack(form, data)[0], Cause.NONE
     if type_ is Primitive.TIMESTAMP:
         return _timestamp(cursor), Cause.NONE
@@ -95,7 +95,7 @@ def _timestamp(cursor: Cursor) -> Instant:
     if backwards < 0:
         seconds, backwards = seconds | cursor.vint() << 31, ~backwards
     if backwards >= 10**9 or abs(seconds) > _LARGEST_SECONDS:
-        raise ValueError("no timestamp")
+        raise ValueError("not a valid timestamp")
     return Instant(seconds, int(str(backwards)[::-1].ljust(9, "0")))
 
 

@@ -1,4 +1,4 @@
-"""RCFile's two SerDes. Both go by position, and must be told every type."""
+"""RCFile's two SerDes. Both match columns by position, and take every type from the table."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -14,7 +14,10 @@ from serdes.storage.rcfile import RcFile
 from serdes.values.rule import Rule
 from serdes.values.scalars import exact_type
 
-_NO_TYPES = "An RCFile stores no types, so the table must have those that it was written with."
+_NO_TYPES = (
+    "An RCFile does not store its column types, so the table must have the same types that the "
+    "file was written with."
+)
 
 
 class _RcSerDe(BinarySerDe):
@@ -37,7 +40,10 @@ class _RcSerDe(BinarySerDe):
 class ColumnarSerDe(_RcSerDe):
     class_name = "org.apache.hadoop.hive.serde2.columnar.ColumnarSerDe"
     label = "RCFile (text)"
-    summary = "Each column of an RCFile as text, read as LazySimpleSerDe reads a field. Read-only."
+    summary = (
+        "Reads an RCFile whose columns are stored as text, with the same rules as "
+        "LazySimpleSerDe. It cannot write."
+    )
     properties = (
         *(lazy.COLLECTION_DELIM, lazy.MAPKEY_DELIM, lazy.NULL_FORMAT, lazy.ESCAPE),
         *(lazy.TIMESTAMP_FORMATS, lazy.NESTING_24, lazy.NESTING_154),
@@ -54,7 +60,7 @@ class ColumnarSerDe(_RcSerDe):
 class LazyBinaryColumnarSerDe(_RcSerDe):
     class_name = "org.apache.hadoop.hive.serde2.columnar.LazyBinaryColumnarSerDe"
     label = "RCFile (binary)"
-    summary = f"What STORED AS RCFILE gives. {_NO_TYPES} Read-only."
+    summary = f"The default SerDe for STORED AS RCFILE. {_NO_TYPES} It cannot write."
 
     def reader(self, column: int) -> Reader:
         type_ = self.types[column]

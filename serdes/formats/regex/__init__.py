@@ -1,1 +1,1 @@
-"""SerDes that cut a line with a regular expression."""
+"""SerDes that split a line with a regular expression."""

@@ -24,8 +24,10 @@ from serdes.values.rule import Cells
 OUTPUT_FORMAT = Property(
     key="output.format.string",
     label="Output format",
-    help="How a row is written, as for Java's String.format: %1$s is the first column, and "
-    "%2$-10s the second, padded to ten characters.",
+    help=(
+        "The format of a written row, in the syntax of Java's String.format. For example, %1$s "
+        "is the first column, and %2$-10s is the second column padded to ten characters."
+    ),
     control="text",
 )
 _SPECIFIER = re.compile(r"%(?:(?:(\d{1,5})\$)?(-(?=[1-9]))?([1-9]\d{0,4})?(?:\.(\d{1,5}))?s|(%)|)")
@@ -34,10 +36,13 @@ _SPECIFIER = re.compile(r"%(?:(?:(\d{1,5})\$)?(-(?=[1-9]))?([1-9]\d{0,4})?(?:\.(
 class ContribRegexSerDe(RegexSerDe):
     class_name = "org.apache.hadoop.hive.contrib.serde2.RegexSerDe"
     label = "RegexSerDe (contrib)"
-    summary = "The older regex SerDe: STRING columns only, but it can write."
+    summary = "The older regex SerDe. It supports only STRING columns, but it can also write."
     properties = (INPUT_REGEX, CASE_INSENSITIVE, OUTPUT_FORMAT)
     jar = "hive-contrib.jar"
-    setup = "This class is in hive-contrib, in Hive's lib folder. A query may need that jar added."
+    setup = (
+        "This class is in the hive-contrib jar, in Hive's lib folder. You may need to run ADD "
+        "JAR before a query."
+    )
     read_as = "hive-contrib 3.1.3"
 
     def __init__(self, table: Table) -> None:
@@ -49,7 +54,9 @@ class ContribRegexSerDe(RegexSerDe):
 
     def _compile(self, settings: Mapping[str, str]) -> JavaRegex:
         if KEY not in settings:
-            raise PreviewError(f"Hive fails on every line without {KEY}. Give a regex.", KEY)
+            raise PreviewError(
+                f"Hive fails on every line when {KEY} is not set. Give a regex.", KEY
+            )
         return JavaRegex(settings[KEY], ignore_case=CASE_INSENSITIVE.is_on(settings))
 
     def deserialize_batch(self, records: pa.BinaryArray, wanted: Sequence[int]) -> Rows:
@@ -74,20 +81,22 @@ class ContribRegexSerDe(RegexSerDe):
 
     def serialize_exact(self, row: Sequence[Any]) -> bytes:
         if self._format is None:
-            raise _unwritable("Set it, as in %1$s %2$s.")
+            raise _unwritable("Set it to a format such as %1$s %2$s.")
         in_turn = iter(range(1, len(self._format) + 1))
 
         def filled(specifier: re.Match[str]) -> str:
             number, left, width, most, percent = specifier.groups()
             if specifier[0] == "%":
                 raise _unwritable(
-                    "We support only %s and %%, with a position, width and precision."
+                    "We support only %s and %%, with an optional position, width and precision."
                 )
             if percent:
                 return "%"
             position = int(number) if number else next(in_turn)
             if not 1 <= position <= len(row):
-                raise _unwritable(f"It asks for column {position}, and the table has {len(row)}.")
+                raise _unwritable(
+                    f"It refers to column {position}, but the table has only {len(row)}."
+                )
             text = "null" if row[position - 1] is None else decode(row[position - 1])
             # Java counts UTF-16 units.
             units = text.encode("utf-16-le")[: 2 * int(most) if most else None]
@@ -99,4 +108,6 @@ class ContribRegexSerDe(RegexSerDe):
 
 
 def _unwritable(reason: str) -> DesignError:
-    return DesignError(f"Writing needs a sound {OUTPUT_FORMAT.key}. {reason}", OUTPUT_FORMAT.key)
+    return DesignError(
+        f"To write rows, the table needs a valid {OUTPUT_FORMAT.key}. {reason}", OUTPUT_FORMAT.key
+    )

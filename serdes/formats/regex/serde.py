@@ -23,7 +23,8 @@ def _describe_regex(pattern: str) -> str:
     escapes = re.findall(r"\\+[dswDSW]", pattern)
     if escapes and all(len(escape) == 3 for escape in escapes):
         return (
-            f"{escapes[0]} matches a backslash and a letter. Backslashes are doubled only in SQL."
+            f"{escapes[0]} matches a literal backslash followed by a letter. Use a single "
+            "backslash here. Backslashes are doubled only in SQL."
         )
     return ""
 
@@ -31,8 +32,10 @@ def _describe_regex(pattern: str) -> str:
 INPUT_REGEX = Property(
     key=KEY,
     label="Regex",
-    help="A Java regex that must match the whole line, with one capture group for each column. "
-    "Type it as Java sees it; the DDL doubles the backslashes.",
+    help=(
+        "A Java regex that must match the whole line, with one capture group for each column. "
+        "Type it with single backslashes, such as \\d. The exported DDL doubles them."
+    ),
     control="regex",
     describe=_describe_regex,
 )
@@ -61,7 +64,10 @@ class GroupCountError(PreviewError):
 class RegexSerDe(SerDe):
     class_name = "org.apache.hadoop.hive.serde2.RegexSerDe"
     label = "RegexSerDe"
-    summary = "One regex cuts each line, as for logs. Typed columns, no nesting, read-only."
+    summary = (
+        "Splits each line with one regex, which is useful for logs. Columns can have any type "
+        "that is not nested. It cannot write."
+    )
     properties: ClassVar[tuple[Property, ...]] = (INPUT_REGEX, CASE_INSENSITIVE, ENCODING)
     reads_in_threads = True
 
@@ -71,8 +77,8 @@ class RegexSerDe(SerDe):
         for column in table.columns:
             if not isinstance(column.type, ScalarType):
                 raise DesignError(
-                    f"{self.label} refuses nested types, and {column.name!r} is {column.type}. "
-                    "Make it STRING.",
+                    f"{self.label} does not support nested types, but {column.name!r} is "
+                    f"{column.type}. Change the column to STRING.",
                     "columns",
                 )
             self._rules.append(self._rule(column.type))
@@ -89,7 +95,9 @@ class RegexSerDe(SerDe):
 
     def _compile(self, settings: Mapping[str, str]) -> JavaRegex:
         if KEY not in settings:
-            raise DesignError(f"RegexSerDe needs {KEY}. Give a regex with a group a column.", KEY)
+            raise DesignError(
+                f"RegexSerDe needs {KEY}. Give a regex with one capture group for each column.", KEY
+            )
         regex = JavaRegex(settings[KEY], ignore_case=CASE_INSENSITIVE.is_on(settings))
         if regex.groups != len(self.types):
             raise GroupCountError(regex.groups, len(self.types))

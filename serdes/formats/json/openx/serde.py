@@ -29,15 +29,19 @@ from serdes.model.types import (
 class OpenXJsonSerDe(JsonLinesSerDe):
     class_name = "org.openx.data.jsonserde.JsonSerDe"
     label = "JsonSerDe (OpenX)"
-    summary = "One JSON object a line, loosely parsed, with keys that can be mapped to columns."
+    summary = (
+        "One JSON object per line. It accepts some invalid JSON, and can map keys to columns "
+        "with other names."
+    )
     properties = (
         *(IGNORE_MALFORMED, CASE_INSENSITIVE, DOTS_IN_KEYS, MAPPING),
         *(EXPLICIT_NULL, TIMESTAMP_FORMATS),
     )
     jar = "json-serde-jar-with-dependencies.jar"
     setup = (
-        "OpenX is no part of Hive. Its jar on Maven Central, io.starburst.openx.data:json-serde, "
-        "is for Hive 3, and Hive 4 needs a build for its own SerDe API."
+        "The OpenX SerDe is not part of Hive. Its jar on Maven Central, "
+        "io.starburst.openx.data:json-serde, is built for Hive 3. Hive 4 has a different SerDe "
+        "API and needs a jar that is built for it."
     )
     read_as = "OpenX 1.3.9-e.12"
 
@@ -49,8 +53,9 @@ class OpenXJsonSerDe(JsonLinesSerDe):
         for column in table.columns:
             if "," in column.name or any(isinstance(t, UnionType) for t in walk(column.type)):
                 raise PreviewError(
-                    f"We cannot preview {column.name!r} under OpenX, which mishandles unions "
-                    "and commas in names. Change the column.",
+                    f"We cannot preview the column {column.name!r}, because the OpenX SerDe "
+                    "handles unions, and commas in names, incorrectly. Change the column's type "
+                    "or name.",
                     "columns",
                 )
 
@@ -63,7 +68,7 @@ class OpenXJsonSerDe(JsonLinesSerDe):
         if not text:
             return (), Cause.NONE
         if text[0] not in "{[":
-            raise BadRecordError(Cause.NOT_A_RECORD, "It does not start with { or [.", 0)
+            raise BadRecordError(Cause.NOT_A_RECORD, "The line does not start with { or [.", 0)
         self.check_depth(text)
         try:
             node, end = parse_strictly(text)
@@ -75,7 +80,7 @@ class OpenXJsonSerDe(JsonLinesSerDe):
                 ignored = IGNORE_MALFORMED.is_on(self._settings)
                 raise BadRecordError(
                     Cause.NOT_A_RECORD if ignored else Cause.REFUSED_LINE,
-                    f"It is not one whole JSON object: {error}",
+                    f"The line is not one complete JSON object: {error}",
                     error.position + whole.index(text[0]),
                 ) from None
         if isinstance(node, list):

@@ -6,7 +6,7 @@ from serdes.values import time_patterns
 IGNORE_MALFORMED = Property(
     key="ignore.malformed.json",
     label="Ignore malformed JSON",
-    help="A broken line becomes a row of NULLs, where otherwise it aborts the query.",
+    help="A malformed line becomes a row of NULLs instead of failing the query.",
     control="flag",
     default="false",
 )
@@ -20,20 +20,23 @@ CASE_INSENSITIVE = Property(
 DOTS_IN_KEYS = Property(
     key="dots.in.keys",
     label="Read dots in keys as _",
-    help="The column a_b then reads the key a.b, if that is in lower case.",
+    help="When on, the column a_b reads the key a.b. The key must be in lower case.",
     control="flag",
     default="false",
 )
 MAPPING = Property(
     key="mapping.",
     label="Mappings",
-    help="Lets a column or struct field read a key of another name. One a line: `name = key`.",
+    help=(
+        "Lets a column or struct field read a key with a different name. Write one mapping per "
+        "line: `name = key`."
+    ),
     control="pairs",
 )
 EXPLICIT_NULL = Property(
     key="explicit.null",
     label="Write NULL as null",
-    help="When off, writing leaves the key out.",
+    help="When off, a key whose value is NULL is not written.",
     control="flag",
     default="false",
     rare=True,
@@ -41,8 +44,10 @@ EXPLICIT_NULL = Property(
 TIMESTAMP_FORMATS = Property(
     key=time_patterns.KEY,
     label="Timestamp formats",
-    help="Comma-separated java.time patterns, each with a whole date and a time. Once set, text "
-    "that fits none of them aborts the query.",
+    help=(
+        "A comma-separated list of java.time patterns. Each must have a complete date and a "
+        "time. When this is set, the query fails on text that matches none of them."
+    ),
     control="text",
     rare=True,
 )

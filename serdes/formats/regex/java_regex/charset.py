@@ -1,4 +1,4 @@
-"""Sets of characters as explicit ranges, so that no engine's idea of a class comes into play."""
+"""Sets of characters as explicit ranges, so that they mean the same in every regex engine."""
 
 import functools
 from collections.abc import Iterable

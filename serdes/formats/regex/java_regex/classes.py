@@ -27,7 +27,10 @@ def escape(scanner: Scanner) -> int | CharSet:
         if code > 0x10FFFF:
             raise scanner.error("the code point is too large")
         if 0xD800 <= code <= 0xDFFF:
-            raise scanner.unsupported("half of a surrogate pair", r"Write \x{1F600} for a pair.")
+            raise scanner.unsupported(
+                "half of a surrogate pair",
+                "Write the whole code point instead, such as \\x{1F600}.",
+            )
         return code
     if found := scanner.match(r"c(.)"):
         return ord(found[1]) ^ 64
@@ -56,7 +59,9 @@ def bracketed(scanner: Scanner, depth: int = 0) -> CharSet:
     """What follows a `[`, up to and with its `]`."""
     start = scanner.position - 1
     if depth > _MAX_DEPTH:
-        raise scanner.unsupported(f"classes nested over {_MAX_DEPTH} deep", "Flatten them.")
+        raise scanner.unsupported(
+            f"character classes nested more than {_MAX_DEPTH} levels deep", "Use less nesting."
+        )
     negated = scanner.match(r"\^")
     operands: list[list[CharSet]] = [[]]
     # A ] that comes first is a plain character.
@@ -65,7 +70,9 @@ def bracketed(scanner: Scanner, depth: int = 0) -> CharSet:
             raise scanner.error("this [ is never closed", start)
         if scanner.take("&&"):
             if not operands[-1] or scanner.peek() in ("]", "&"):
-                raise scanner.unsupported("&& with an empty side", r"Write \& for an ampersand.")
+                raise scanner.unsupported(
+                    "&& with nothing on one side", r"Write \& for an ampersand."
+                )
             operands.append([])
         elif scanner.take("["):
             operands[-1].append(bracketed(scanner, depth + 1))
@@ -85,7 +92,7 @@ def _range(scanner: Scanner) -> CharSet:
         return as_set(scanner, first)
     last = _member(scanner, in_range=True)
     if isinstance(last, CharSet) or last < first:
-        raise scanner.error("the range's end does not come after its start")
+        raise scanner.error("the end of the character range is missing or comes before its start")
     return as_set(scanner, first, last)
 
 

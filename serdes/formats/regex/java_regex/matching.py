@@ -1,4 +1,4 @@
-"""Matches whole lines: with RE2 where it means the same as Java, else with `regex` and a clock."""
+"""Matches whole lines: with RE2 where it behaves like Java, else with `regex` and a timeout."""
 
 import contextlib
 import time
@@ -73,9 +73,9 @@ class JavaRegex:
             except (TimeoutError, MemoryError):
                 raise RecordError(
                     index,
-                    f"the regex ran past its time limit of {SECONDS_PER_BATCH:g} s, plus 2 s a MB. "
-                    "It backtracks too much: "
-                    "avoid repeats inside repeats, and prefer [^ ]* to .*",
+                    f"the regex exceeded its time limit of {SECONDS_PER_BATCH:g} seconds plus 2 "
+                    "seconds per MB, because it backtracks too much. Avoid nested quantifiers, "
+                    "and use [^ ]* instead of .*",
                 ) from None
             if found:
                 matched[index] = True
@@ -108,7 +108,9 @@ class JavaRegex:
             try:
                 found = _compile(source).match(line, timeout=_left(deadline))
             except (TimeoutError, regex.error):
-                return Stop(0, "It backtracks too much to tell how far it got.")
+                return Stop(
+                    0, "The regex backtracks too much for us to find where the match fails."
+                )
             if found:
                 fitting, reached = count, found.end()
             else:
@@ -116,14 +118,15 @@ class JavaRegex:
         if fitting == len(steps):
             return Stop(
                 reached,
-                f"The whole pattern matches the first {reached} characters, but the line goes on. "
-                "End the pattern with .* to ignore the rest.",
+                f"The whole pattern matches the first {reached} characters, but the line has "
+                "more text. End the pattern with .* to ignore the rest.",
             )
         position = steps[fitting].position
         return Stop(
             reached,
-            f"It gets through {reached} characters of the line, then fails at character "
-            f"{position + 1} of the pattern, where this is left: {self._pattern[position:]}",
+            f"The regex matches the first {reached} characters of the line, then fails at "
+            f"character {position + 1} of the pattern. The rest of the pattern is: "
+            f"{self._pattern[position:]}",
         )
 
 

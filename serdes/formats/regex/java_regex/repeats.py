@@ -1,4 +1,4 @@
-"""Parses ?, *, + and {n,m}, and refuses the repeats whose captures only Java can foretell."""
+"""Parses ?, *, + and {n,m}. Refuses quantifiers whose captures in Java we cannot reproduce."""
 
 from serdes.formats.regex.java_regex.piece import Piece, Trait
 from serdes.formats.regex.java_regex.scanner import Scanner
@@ -31,11 +31,13 @@ def _counts(scanner: Scanner) -> tuple[int, int | None] | None:
         return None
     found = scanner.match(r"(\d{1,10})(?:(,)(\d{1,10})?)?\}")
     if not found:
-        raise scanner.error(r"write a repeat as {n}, {n,} or {n,m}, and a plain brace as \{")
+        raise scanner.error("write a quantifier as {n}, {n,} or {n,m}, and a literal brace as \\{")
     least = int(found[1])
     most = int(found[3]) if found[3] else None if found[2] else least
     if not least <= (least if most is None else most) < 2**31:
-        raise scanner.error("the repeat's counts are out of order or too large")
+        raise scanner.error(
+            "the quantifier's minimum is greater than its maximum, or a count is too large"
+        )
     return least, most
 
 
@@ -55,8 +57,9 @@ def _repeat_traits(
     if loops and Trait.CAPTURE in traits:
         if (piece.can_be_empty and (tight or least)) or Trait.REPEATED_CAPTURE in traits:
             raise scanner.unsupported(
-                "a repeated capture group that can match nothing, or is repeated twice over",
-                "Put the repeat inside the group: ((?:...)*).",
+                "a repeated capture group that can match empty text, or that is inside two "
+                "quantifiers",
+                "Put the quantifier inside the group: ((?:...)*).",
             )
         traits |= Trait.REPEATED_CAPTURE
     if most is None or (loops and piece.is_group and not tight and not possessive):
@@ -72,5 +75,6 @@ def refuse_sticky(scanner: Scanner, traits: Trait) -> None:
     if Trait.STICKY_CAPTURE in traits:
         raise scanner.unsupported(
             "an optional capture group inside a repeated, atomic or look-ahead group",
-            "Java can return text there from a failed attempt. Capture the outer group.",
+            "Java can return text from a failed match attempt for such a group. Capture the "
+            "outer group instead.",
         )

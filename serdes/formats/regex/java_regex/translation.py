@@ -1,4 +1,4 @@
-"""Parses a Java pattern, and writes it again with Java's meaning spelt out."""
+"""Parses a Java pattern, and rewrites it so that other regex engines match as Java does."""
 
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -50,15 +50,16 @@ def translate(pattern: str, *, ignore_case: bool, most_rounds: int | None) -> Tr
     """Hive compiles with DOTALL."""
     scanner = Scanner(pattern[:MAX_LENGTH], "si" if ignore_case else "s")
     if len(pattern) > MAX_LENGTH:
-        raise scanner.unsupported(f"a regex over {MAX_LENGTH:,} characters", "Shorten it.")
+        raise scanner.unsupported(f"a regex longer than {MAX_LENGTH:,} characters", "Shorten it.")
     parser = _Parser(scanner, most_rounds)
     branches = parser.branches()
     if scanner.peek():
-        raise scanner.error("this ) closes no group", scanner.position)
+        raise scanner.error("this ) has no matching (", scanner.position)
     whole = parser.either(branches)
     if whole.size > _MAX_SIZE:
         raise scanner.unsupported(
-            f"a regex this large: over {_MAX_SIZE:,} parts once its {{n}} are unrolled",
+            f"a regex that has more than {_MAX_SIZE:,} parts after its {{n}} quantifiers are "
+            "expanded",
             "Use + or *.",
         )
     return Translation(whole, branches, parser.groups, scanner.heaviest_loop)
@@ -206,7 +207,9 @@ class _Parser:
         number = self.groups
         self._depth += 1
         if self._depth > _MAX_DEPTH:
-            raise scanner.unsupported(f"groups nested over {_MAX_DEPTH} deep", "Flatten them.")
+            raise scanner.unsupported(
+                f"groups nested more than {_MAX_DEPTH} levels deep", "Flatten them."
+            )
         body = self.either(self.branches())
         if not scanner.take(")"):
             raise scanner.error("this ( is never closed", start)
@@ -234,9 +237,15 @@ class _Parser:
         """An atomic group or a look-around."""
         scanner, traits = self._scanner, group.traits
         if kind[0] == "<" and Trait.UNBOUNDED in traits:
-            raise scanner.unsupported("a look-behind with no plain longest match", "Use {0,n}.")
+            raise scanner.unsupported(
+                "a look-behind without a clear maximum length",
+                "Use a bounded quantifier such as {0,n}.",
+            )
         if kind[0] == "<" and Trait.ATOMIC in traits:
-            raise scanner.unsupported("an atomic part in a look-behind", "Make it greedy.")
+            raise scanner.unsupported(
+                "an atomic group or possessive quantifier in a look-behind",
+                "Use a normal group or a greedy quantifier instead.",
+            )
         if kind[0] in "<!" and Trait.CAPTURE in traits:
             raise scanner.unsupported(
                 "a capture group in a look-behind or a negative look-ahead", "Write it as (?:...)."
