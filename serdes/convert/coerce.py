@@ -94,7 +94,7 @@ class Coercer:
         type_ = self._types[column]
         cells = Trees().read(type_, list(map(as_tree, plain)), "")
         self._losses.note_causes(
-            self.names[column], f"when converted to {type_}", cells.causes, cells.text, place
+            self.names[column], f"while converting to {type_}", cells.causes, cells.text, place
         )
         return cells.values
 

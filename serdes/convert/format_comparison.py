@@ -28,7 +28,7 @@ _NAMES = {"orc": "ORC", "parquet": "Parquet", "avro": "Avro", "text": "Text", "j
 _MAX_CELLS = 200_000
 _MAX_BYTES = 16 << 20
 # With fewer rows, a file is mostly its metadata.
-_TELLING_ROWS = 1000
+_MIN_MEANINGFUL_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Measurement:
 
     @property
     def label(self) -> str:
-        return _NAMES[self.to] + f", {self.codec}" * (self.codec != "none")
+        return _NAMES[self.to] if self.codec == "none" else f"{_NAMES[self.to]}, {self.codec}"
 
 
 @dataclass(frozen=True)
@@ -97,15 +97,15 @@ def _measure_format(
     engine = scan.parser.engine
 
     def write(target: Design, codec: str, losses: Losses | None) -> tuple[File, float]:
-        sink, out = writer_for(engine, target.table, codec, losses), io.BytesIO()
+        writer, out = writer_for(engine, target.table, codec, losses), io.BytesIO()
         names = [column.name for column in target.table.columns]
-        intake = Coercer(names, sink.serde.types, reading=Losses(), typing=losses or Losses())
-        taken = [intake.from_batch(scan, batch) for batch in sample]
+        coercer = Coercer(names, writer.serde.types, reading=Losses(), typing=losses or Losses())
+        taken = [coercer.from_batch(scan, batch) for batch in sample]
         start = time.perf_counter()
-        with sink.writing(out, []) as put:
+        with writer.writing(out, []) as put:
             for columns, place in taken:
                 put(columns, place)
-        suffix = WRITTEN_CODECS.get(codec, "") * (target.table.stored_as == TEXTFILE)
+        suffix = WRITTEN_CODECS.get(codec, "") if target.table.stored_as == TEXTFILE else ""
         return File(f"sample{suffix}", out.getvalue()), time.perf_counter() - start
 
     # This first round finds the losses, and loads the libraries before any clock runs.
@@ -130,7 +130,7 @@ def _scan_seconds(engine: Engine, file: File, design: Design, only: str | None) 
 
 
 def _recommendation(found: list[Measurement], rows: int) -> str:
-    """It goes by losses and size, which hold on a cluster too. Times there will differ."""
+    """Uses losses and size, which are the same on a cluster. Timings there will differ."""
 
     def best(*formats: str) -> Measurement | None:
         among = [each for each in found if each.to in formats]
@@ -158,11 +158,11 @@ def _recommendation(found: list[Measurement], rows: int) -> str:
             if other.to == "parquet"
             else "if only Hive reads the table"
         )
-        cost = f", but changes {other.lost:,} of the values" * bool(other.lost)
+        cost = f", but changes {other.lost:,} of the values" if other.lost else ""
         sentences.append(
             f"{other.label} is also a good choice {reason}. It needs {other.size:,} bytes{cost}."
         )
-    if rows < _TELLING_ROWS:
+    if rows < _MIN_MEANINGFUL_ROWS:
         sentences.append(
             f"With only {rows:,} rows, the file sizes are mostly metadata. Try a larger file."
         )

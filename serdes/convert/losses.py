@@ -11,6 +11,7 @@ import pyarrow as pa
 from serdes.formats.serde import Rows
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.errors import SerdesError
+from serdes.model.plural import counted
 from serdes.model.types import HiveType
 from serdes.pipeline.display import quoted, value_text
 from serdes.values.arrays import Causes
@@ -36,10 +37,14 @@ class Loss:
     example: str = ""
 
     def __str__(self) -> str:
-        plural = "s" * (self.count != 1)
-        what = f"value{plural} of {self.column}" if self.column else f"row{plural}"
+        what = (
+            f"{counted(self.count, 'value')} of {self.column}"
+            if self.column
+            else counted(self.count, "row")
+        )
+        at = "at" if self.count == 1 else "first at"
         where = ": ".join(filter(None, (self.place, self.example)))
-        return f"{self.count:,} {what}: {self.reason} ({'first ' * bool(plural)}at {where})"
+        return f"{what}: {self.reason} ({at} {where})"
 
 
 @dataclass(frozen=True)
@@ -89,18 +94,18 @@ class Losses:
         place: Place,
     ) -> None:
         for code in np.unique(causes[causes >= FIRST_PROBLEM]):
-            struck = np.flatnonzero(causes == code).tolist()
-            example = quoted(text) if (text := raw(struck[0])) else ""
-            self.note(column, f"{when}, {Cause(code).label}", struck, place, example)
+            affected = np.flatnonzero(causes == code).tolist()
+            example = quoted(text) if (text := raw(affected[0])) else ""
+            self.note(column, f"{when}, {Cause(code).label}", affected, place, example)
 
     def note_read_back(
-        self, names: Sequence[str], meant: Sequence[pa.Array], back: Rows, place: Place
+        self, names: Sequence[str], expected: Sequence[pa.Array], back: Rows, place: Place
     ) -> None:
         fails = np.maximum.reduce([back.causes, *(c.causes for c in back.columns)]) >= FIRST_FAILURE
         self.note(
             None, "would make a query on the new file fail", np.flatnonzero(fails).tolist(), place
         )
-        for name, values, cells in zip(names, meant, back.columns, strict=True):
+        for name, values, cells in zip(names, expected, back.columns, strict=True):
             if values.equals(cells.values):
                 continue
             both = [exact_values(each, cells.type) for each in (values, cells.values)]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from serdes.detect.column_names import distinct_names
 from serdes.engines.engine import Engine
 from serdes.formats import SERDES, USUAL_SERDES, open_serde
-from serdes.formats.avro.schema import has_avro_twin
+from serdes.formats.avro.schema import has_avro_equivalent
 from serdes.formats.binary.serde import BinarySerDe
 from serdes.formats.delimited import lazy_simple, open_csv
 from serdes.formats.parquet.serde import TIME_UNIT, UNREADABLE_NAME
@@ -130,7 +130,7 @@ def _for_avro(table: Table) -> Table:
         if isinstance(type_, MapType):
             return replace(type_, key=Primitive.STRING)
         # Avro has one option of a kind at most, and no union of one.
-        if isinstance(type_, UnionType) and not has_avro_twin(type_):
+        if isinstance(type_, UnionType) and not has_avro_equivalent(type_):
             return as_struct(type_)
         return Primitive.INT if type_ in (Primitive.TINYINT, Primitive.SMALLINT) else type_
 

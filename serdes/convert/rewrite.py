@@ -40,7 +40,8 @@ def rewrite(
     with opened(out, None, files) as put:
         for at, file in enumerate(files):
             # One header and one footer must serve all the files.
-            skips = Framing(framing.header * (at > 0), framing.footer * (at < len(files) - 1))
+            is_first, is_last = at == 0, at == len(files) - 1
+            skips = Framing(0 if is_first else framing.header, 0 if is_last else framing.footer)
             for records in engine.files.lines(file, skips):
                 text = b"\n".join(records.data.to_pylist())
                 put(text + b"\n")

@@ -105,15 +105,15 @@ class TextWriter:
                 if self._losses:
                     self._losses.note(None, _UNWRITABLE, [at], place, str(error))
         if self._losses:
-            meant = [column.take(np.array(kept, np.int64)) for column in columns]
-            self._read_back(self._losses, records, meant, among(kept, place), starts_file)
+            expected = [column.take(np.array(kept, np.int64)) for column in columns]
+            self._read_back(self._losses, records, expected, among(kept, place), starts_file)
         return b"".join(record + self._end for record in records)
 
     def _read_back(
         self,
         losses: Losses,
         records: list[bytes],
-        meant: list[pa.Array],
+        expected: list[pa.Array],
         place: Place,
         starts_file: bool,
     ) -> None:
@@ -121,22 +121,22 @@ class TextWriter:
         if starts_file and as_cut:
             as_cut[0] = as_cut[0].removeprefix(b"\xef\xbb\xbf")
         try:
-            back = self._reader.read(pa.array(as_cut, pa.binary()), range(len(meant)))
+            back = self._reader.read(pa.array(as_cut, pa.binary()), range(len(expected)))
         except RecordError as error:
             raise InputError(
                 f"{place(error.index)} cannot be read back after it is written: {error}"
             ) from None
         if isinstance(self.serde, OpenCSVSerde):
-            meant = self._with_nulls_as_empty_text(losses, meant, back, place)
-        losses.note_read_back(self._names, meant, back, place)
+            expected = self._with_nulls_as_empty_text(losses, expected, back, place)
+        losses.note_read_back(self._names, expected, back, place)
         broken = [at for at, record in enumerate(records) if self._record_end.search(record)]
         losses.note(None, "a line break inside a value would split the record", broken, place)
 
     def _with_nulls_as_empty_text(
-        self, losses: Losses, meant: list[pa.Array], back: Rows, place: Place
+        self, losses: Losses, expected: list[pa.Array], back: Rows, place: Place
     ) -> list[pa.Array]:
         """That is the convention of CSV. It loses something only where a column has both."""
-        for name, column in zip(self._names, meant, strict=True):
+        for name, column in zip(self._names, expected, strict=True):
             nulls, empty = mask(column.is_null()), mask(pc.equal(column, b""))
             self._nulls[name] += int(nulls.sum())
             had_empty_text = name in self._has_empty_text
@@ -149,7 +149,7 @@ class TextWriter:
         # A row of one NULL is a blank line, which does come back as NULL.
         return [
             pc.if_else(cells.values.is_null(), column, column.fill_null(b""))
-            for column, cells in zip(meant, back.columns, strict=True)
+            for column, cells in zip(expected, back.columns, strict=True)
         ]
 
 
@@ -182,9 +182,9 @@ class BinaryWriter:
             write(prepared)
         for records in self._reader.records(File("the new file", small.getvalue()), None):
             rows = records.lines - 1
-            meant = [column[rows[0] : rows[-1] + 1] for column in columns]
+            expected = [column[rows[0] : rows[-1] + 1] for column in columns]
             back = self._reader.read_stored(records, range(len(columns)))
-            losses.note_read_back(self.serde.names, meant, back, among(rows, place))
+            losses.note_read_back(self.serde.names, expected, back, among(rows, place))
 
 
 def writer_for(

@@ -37,24 +37,24 @@ def write(
     With `for_spreadsheet`, text that could be run as a formula gets an apostrophe before it.
     """
     table, losses = unpartitioned(with_own_columns(design.table)), Losses()
-    sink = writer_for(engine, table, codec, losses, for_spreadsheet=for_spreadsheet)
+    writer = writer_for(engine, table, codec, losses, for_spreadsheet=for_spreadsheet)
     names = [column.name for column in table.columns]
-    intake = Coercer(names, sink.serde.types, reading=losses, typing=losses)
+    coercer = Coercer(names, writer.serde.types, reading=losses, typing=losses)
     scan, batches = rows.scan() if isinstance(rows, Reading) else (None, iter(()))
     if scan:
         _check_columns(scan.parser.names, names)
 
     def so_far(share: float) -> Written:
-        stats, notices = sink.serde.stats, tuple(scan.notices if scan else ())
+        stats, notices = writer.serde.stats, tuple(scan.notices if scan else ())
         return Written(
-            stats.rows, stats.raw_bytes, losses.all(), (*notices, *sink.notices()), share
+            stats.rows, stats.raw_bytes, losses.all(), (*notices, *writer.notices()), share
         )
 
-    with sink.writing(out, scan.files if scan else []) as put:
+    with writer.writing(out, scan.files if scan else []) as put:
         taken = (
-            (intake.from_batch(scan, b) for b in batches)
+            (coercer.from_batch(scan, b) for b in batches)
             if scan
-            else intake.from_mappings(iter(rows))
+            else coercer.from_mappings(iter(rows))
         )
         for columns, place in taken:
             put(columns, place)

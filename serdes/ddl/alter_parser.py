@@ -38,12 +38,12 @@ class AlteredTable:
         table = self.table
         if tokens.take("PARTITION"):
             self._alter_partition(tokens)
-        elif tokens.sees("ADD PARTITION") or tokens.sees("ADD IF"):
+        elif tokens.is_next("ADD PARTITION") or tokens.is_next("ADD IF"):
             self._add_partitions(tokens)
         elif tokens.take("DROP PARTITION") or tokens.take("DROP IF EXISTS PARTITION"):
             self._partitions.pop(self._values(tokens), None)
             tokens.take("PURGE")
-        elif tokens.sees("ADD CONSTRAINT"):
+        elif tokens.is_next("ADD CONSTRAINT"):
             tokens.advance()
             self._constrain(tokens, [constraint(tokens)])
         elif tokens.take("SET TBLPROPERTIES"):
@@ -102,7 +102,9 @@ class AlteredTable:
         while tokens.take("PARTITION"):
             start, values = tokens.current, self._values(tokens)
             if values in self._partitions and not may_exist:
-                tokens.slip("The partition already exists. Use ADD IF NOT EXISTS.", start)
+                tokens.note_fixed_error(
+                    "The partition already exists. Use ADD IF NOT EXISTS.", start
+                )
             folder = create_parser.location(tokens) if tokens.take("LOCATION") else ""
             self._partitions.setdefault(values, Partition(values, folder, storage_of(self.table)))
 
@@ -137,7 +139,9 @@ class AlteredTable:
         table = self.table
         kept = [each for each in constraints if each.kind in KEYS or not table.external]
         if len(kept) < len(constraints):
-            tokens.slip("Hive does not allow this constraint in an EXTERNAL table. Remove it.")
+            tokens.note_fixed_error(
+                "Hive does not allow this constraint in an EXTERNAL table. Remove it."
+            )
         self.table = replace(table, constraints=tuple(sorted({*table.constraints, *kept})))
 
 
@@ -148,8 +152,8 @@ def _without(tokens: Tokens) -> Callable[[dict[str, str]], dict[str, str]]:
 
 
 def _change(tokens: Tokens, constraints: list[Constraint]) -> Change:
-    """What a table and a partition can both be told."""
-    if tokens.sees("SET SERDE") or tokens.sees("SET SERDEPROPERTIES"):
+    """Parses the changes that apply to both a table and a partition."""
+    if tokens.is_next("SET SERDE") or tokens.is_next("SET SERDEPROPERTIES"):
         tokens.advance()
         serde = tokens.string_after("SERDE")
         has_more = tokens.take("WITH SERDEPROPERTIES" if serde else "SERDEPROPERTIES")
@@ -166,7 +170,7 @@ def _change(tokens: Tokens, constraints: list[Constraint]) -> Change:
         return _changed_column(tokens, constraints)
     if (adds := tokens.take("ADD COLUMNS")) or tokens.take("REPLACE COLUMNS"):
         columns = tuple(tokens.bracketed(lambda: column(tokens)))
-        return lambda old: replace(old, columns=old.columns * adds + columns)
+        return lambda old: replace(old, columns=old.columns + columns if adds else columns)
     raise tokens.error(
         "This kind of ALTER TABLE is not supported. The supported kinds are SET SERDE, SET "
         "SERDEPROPERTIES, SET TBLPROPERTIES, SET FILEFORMAT, SET LOCATION, ADD and DROP "
@@ -192,14 +196,14 @@ def _file_format(tokens: Tokens) -> Change:
 def _changed_column(tokens: Tokens, constraints: list[Constraint]) -> Change:
     tokens.take("COLUMN")
     start, name, new = tokens.current, tokens.name().lower(), column(tokens, constraints)
-    keeps_comment = tokens.ahead(-2) != "COMMENT"
+    keeps_comment = tokens.peek(-2) != "COMMENT"
     is_first = tokens.take("FIRST")
     follows = tokens.name().lower() if tokens.take("AFTER") else None
 
     def change(old: Storage) -> Storage:
         names = [each.name for each in old.columns]
-        for lacking in {name, follows or name} - set(names):
-            raise tokens.error(f"The table has no column {lacking}.", start)
+        for missing in {name, follows or name} - set(names):
+            raise tokens.error(f"The table has no column {missing}.", start)
         at = names.index(name)
         changed = replace(new, comment=old.columns[at].comment) if keeps_comment else new
         columns = [each for each in old.columns if each.name != name]

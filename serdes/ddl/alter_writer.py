@@ -19,8 +19,8 @@ _NUMBERS = (*map(str, INTEGER_BITS), "DECIMAL", "FLOAT", "DOUBLE")
 _ANY_TYPE = "hive.metastore.disallow.incompatible.col.type.changes"
 
 
-def keeping_its_kind(old: Table, new: Table, notes: list[str]) -> Table:
-    """The new table, but for what a CREATE TABLE that merely omits it must not change."""
+def keep_ownership_settings(old: Table, new: Table, notes: list[str]) -> Table:
+    """The new table, keeping the old EXTERNAL, LOCATION and ACID settings if it omits them."""
     if old.external and not new.external:
         notes.append(
             f"{old.name} stays EXTERNAL, although the new DDL does not say EXTERNAL. As a "
@@ -29,7 +29,7 @@ def keeping_its_kind(old: Table, new: Table, notes: list[str]) -> Table:
     new = replace(new, external=old.external or new.external, location=new.location or old.location)
     if not is_true(old, TRANSACTIONAL):
         return new
-    # Hive turns no ACID table back into a plain one.
+    # Hive cannot turn an ACID table back into a plain one.
     kept = {k: v for k, v in old.table_properties.items() if k.startswith(TRANSACTIONAL)}
     return replace(new, external=False, table_properties={**new.table_properties, **kept})
 
@@ -81,7 +81,7 @@ def changes(old: Table, new: Table, notes: list[str]) -> list[str]:
 
 
 def _columns(old: Table, new: Table, notes: list[str]) -> Iterator[str]:
-    cascade = " CASCADE" * bool(old.partition_columns)
+    cascade = " CASCADE" if old.partition_columns else ""
     pairs = [(a, b) for a, b in zip(old.columns, new.columns, strict=False) if a != b]
     if narrowed := [b.name for a, b in pairs if not _widens(a.type, b.type)]:
         notes.append(
@@ -101,11 +101,11 @@ def _columns(old: Table, new: Table, notes: list[str]) -> Iterator[str]:
     taken = {column.name for column in old.columns}
     if len(new.columns) < len(old.columns) or any(b.name in taken - {a.name} for a, b in pairs):
         if old.serde not in (LAZY_SIMPLE, USUAL_SERDES["ORC"], USUAL_SERDES["PARQUET"]):
-            yield f"SET SERDE {literal(LAZY_SIMPLE)}"  # Hive replaces columns under no other.
+            yield f"SET SERDE {literal(LAZY_SIMPLE)}"  # REPLACE COLUMNS needs a native SerDe.
         yield f"REPLACE COLUMNS ({', '.join(map(column_sql, new.columns))}){cascade}"
         return
     for before, after in pairs:
-        blank = " COMMENT ''" * bool(before.comment and not after.comment)
+        blank = " COMMENT ''" if before.comment and not after.comment else ""
         yield f"CHANGE COLUMN {backticked(before.name)} {column_sql(after)}{blank}{cascade}"
     if added := new.columns[len(old.columns) :]:
         yield f"ADD COLUMNS ({', '.join(map(column_sql, added))}){cascade}"

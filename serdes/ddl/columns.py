@@ -3,7 +3,7 @@
 import contextlib
 import difflib
 
-from serdes.ddl.constraints import constraint, sees_a_constraint
+from serdes.ddl.constraints import constraint, is_constraint_next
 from serdes.ddl.tokens import Tokens
 from serdes.model.clauses import Constraint
 from serdes.model.errors import DesignError
@@ -57,11 +57,13 @@ def column(tokens: Tokens, constraints: list[Constraint] | None = None) -> Colum
     start = tokens.current
     name, type_ = tokens.name(), column_type(tokens, 0)
     comment = tokens.comment()
-    while sees_a_constraint(tokens):
+    while is_constraint_next(tokens):
         if constraints is None:
             raise tokens.error("A constraint is not allowed here. Remove it.")
         if comment:
-            tokens.slip("COMMENT is in the wrong position. Put it after the constraint.")
+            tokens.note_fixed_error(
+                "COMMENT is in the wrong position. Put it after the constraint."
+            )
         constraints.append(constraint(tokens, name.lower()))
     try:
         return Column(name, type_, comment or tokens.comment())
@@ -125,7 +127,7 @@ def _scalar(tokens: Tokens, word: str) -> ScalarType | None:
         length = tokens.number()
         tokens.expect(")")
         return CharType(length, padded=word == "CHAR")
-    if word == "TIMESTAMPLOCALTZ" or (word == "TIMESTAMP" and tokens.sees("WITH")):
+    if word == "TIMESTAMPLOCALTZ" or (word == "TIMESTAMP" and tokens.is_next("WITH")):
         raise DesignError("TIMESTAMP WITH LOCAL TIME ZONE is not supported. Use TIMESTAMP.")
     if word == "DOUBLE":
         tokens.take("PRECISION")

@@ -16,17 +16,17 @@ _STARTS = (
     "CHECK (",
 )
 # What Hive calls a constraint that has no name.
-_MADE_UP = re.compile(r"[a-z]{2}_\d+_\d{13}_\d+")
+_GENERATED_NAME = re.compile(r"[a-z]{2}_\d+_\d{13}_\d+")
 
 
-def sees_a_constraint(tokens: Tokens, *, of_the_table: bool = False) -> bool:
+def is_constraint_next(tokens: Tokens, *, of_the_table: bool = False) -> bool:
     if of_the_table:
-        return any(map(tokens.sees, ("CONSTRAINT", *KEYS[::2], "UNIQUE (", "CHECK (")))
-    return any(map(tokens.sees, (*_STARTS, "DEFAULT")))
+        return any(map(tokens.is_next, ("CONSTRAINT", *KEYS[::2], "UNIQUE (", "CHECK (")))
+    return any(map(tokens.is_next, (*_STARTS, "DEFAULT")))
 
 
 def own_name(name: str) -> str:
-    return "" if _MADE_UP.fullmatch(name) else name.lower()
+    return "" if _GENERATED_NAME.fullmatch(name) else name.lower()
 
 
 def reference(table: str, columns: tuple[str, ...]) -> str:
@@ -40,10 +40,10 @@ def name_list(names: tuple[str, ...]) -> str:
 def constraint(tokens: Tokens, column: str = "") -> Constraint:
     """One of the table's, or of this column."""
     # SHOW CREATE TABLE prints the word with no name after it.
-    is_named = tokens.take("CONSTRAINT") and not sees_a_constraint(tokens)
+    is_named = tokens.take("CONSTRAINT") and not is_constraint_next(tokens)
     name, start, detail = own_name(tokens.name()) if is_named else "", tokens.current, ""
     kinds = (*KEYS, "NOT NULL", "DEFAULT", "CHECK")
-    kind = "FOREIGN KEY" if tokens.sees("REFERENCES") else next(filter(tokens.take, kinds), "")
+    kind = "FOREIGN KEY" if tokens.is_next("REFERENCES") else next(filter(tokens.take, kinds), "")
     if not kind:
         raise tokens.unexpected("a constraint")
     columns = (column,) if column else tokens.names() if kind != "CHECK" else ()
@@ -56,9 +56,11 @@ def constraint(tokens: Tokens, column: str = "") -> Constraint:
     for word in ("ENABLE", "ENFORCED", "NOVALIDATE"):
         tokens.take(word)
     if tokens.take("VALIDATE"):
-        tokens.slip("Hive does not support VALIDATE for a constraint. Use NOVALIDATE.", start)
+        tokens.note_fixed_error(
+            "Hive does not support VALIDATE for a constraint. Use NOVALIDATE.", start
+        )
     if kind in KEYS and not disabled:
-        tokens.slip(f"Hive cannot enforce {kind}. Add DISABLE NOVALIDATE.", start)
+        tokens.note_fixed_error(f"Hive cannot enforce {kind}. Add DISABLE NOVALIDATE.", start)
     rely = not tokens.take("NORELY")
     tokens.take("RELY")
     columns = () if kind == "CHECK" else columns
@@ -74,7 +76,7 @@ def constraint_sql(each: Constraint) -> str:
         each.name and f"CONSTRAINT {backticked(each.name)}",
         each.kind,
         name_list(each.columns) if each.kind in KEYS else "",
-        "REFERENCES" * (each.kind == "FOREIGN KEY"),
+        "REFERENCES" if each.kind == "FOREIGN KEY" else "",
         each.detail,
         "ENABLE NOVALIDATE" if each.enabled else "DISABLE NOVALIDATE",
         "RELY" if each.rely else "NORELY",

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from serdes.ddl.columns import column
-from serdes.ddl.constraints import constraint, sees_a_constraint
+from serdes.ddl.constraints import constraint, is_constraint_next
 from serdes.ddl.create_writer import DELIMITED_CLAUSES
-from serdes.ddl.metastore import TRANSACTIONAL, container_for, foreign_storage, not_plain_files
+from serdes.ddl.metastore import TRANSACTIONAL, container_for, not_plain_files, unsupported_storage
 from serdes.ddl.tokens import Tokens
 from serdes.formats import USUAL_SERDES, with_own_columns
 from serdes.formats.avro.serde import LITERAL, AvroSerDe
@@ -26,7 +26,7 @@ def parse_create_table(tokens: Tokens) -> Table:
     tokens.take("IF NOT EXISTS")
     name, start, no_columns = tokens.table_name(), tokens.current, tokens.unexpected("(")
     constraints: list[Constraint] = []
-    columns = _columns(tokens, constraints) if tokens.sees("(") else ()
+    columns = _columns(tokens, constraints) if tokens.is_next("(") else ()
     parts = _Clauses(tokens, constraints).parse()
     _refuse(tokens, "STORED BY", "LIKE", "AS", "USING", "WITH")
     given = {**parts["serde_properties"], **parts.get("table_properties", {})}
@@ -38,7 +38,7 @@ def parse_create_table(tokens: Tokens) -> Table:
         kind = "an ACID table that is external or not ORC"
         raise tokens.error(not_plain_files(kind, TRANSACTIONAL), start)
     for each in (c for c in constraints if external and c.kind not in KEYS):
-        tokens.slip(
+        tokens.note_fixed_error(
             f"Hive does not allow a {each.kind} constraint in an EXTERNAL table. Remove it.", start
         )
     table = Table(
@@ -54,9 +54,9 @@ def parse_create_table(tokens: Tokens) -> Table:
 
 def _columns(tokens: Tokens, constraints: list[Constraint]) -> tuple[Column, ...]:
     def item() -> None:
-        if tokens.sees(")") and columns:
-            tokens.slip("There is an extra comma after the last column. Remove it.")
-        elif sees_a_constraint(tokens, of_the_table=True):
+        if tokens.is_next(")") and columns:
+            tokens.note_fixed_error("There is an extra comma after the last column. Remove it.")
+        elif is_constraint_next(tokens, of_the_table=True):
             constraints.append(constraint(tokens))
         else:
             columns.append(column(tokens, constraints))
@@ -67,7 +67,7 @@ def _columns(tokens: Tokens, constraints: list[Constraint]) -> tuple[Column, ...
 
 
 def _refuse(tokens: Tokens, *phrases: str) -> None:
-    for phrase in filter(tokens.sees, phrases):
+    for phrase in filter(tokens.is_next, phrases):
         raise tokens.error(
             f"CREATE TABLE with {phrase} is not supported. We can read only Hive tables that are "
             "stored as plain files and that list their columns."
@@ -103,13 +103,17 @@ class _Clauses:
             if phrase in seen:
                 raise tokens.error(f"{phrase} appears twice. Remove one of them.")
             if phrase == "WITH SERDEPROPERTIES" and "ROW FORMAT DELIMITED" in seen:
-                tokens.slip(
+                tokens.note_fixed_error(
                     "WITH SERDEPROPERTIES needs ROW FORMAT SERDE instead of ROW FORMAT DELIMITED."
                 )
             elif later := [each for each in seen if order.index(each) > order.index(phrase)]:
-                tokens.slip(f"{phrase} is in the wrong position. Put it before {later[0]}.")
+                tokens.note_fixed_error(
+                    f"{phrase} is in the wrong position. Put it before {later[0]}."
+                )
             elif (needed := self._needs(phrase)) and needed not in seen:
-                tokens.slip(f"{phrase} is in the wrong position. It must come after {needed}.")
+                tokens.note_fixed_error(
+                    f"{phrase} is in the wrong position. It must come after {needed}."
+                )
             tokens.expect(phrase)
             self._readers[phrase]()
             seen.append(phrase)
@@ -121,11 +125,11 @@ class _Clauses:
 
     def _next_phrase(self) -> str | None:
         """One that only starts right is taken too, so that the error names the wrong word."""
-        sees, phrases = self._tokens.sees, self._readers
-        if any(map(sees, ("STORED BY", "WITH ("))):
+        is_next, phrases = self._tokens.is_next, self._readers
+        if any(map(is_next, ("STORED BY", "WITH ("))):
             return None
-        started = (phrase for phrase in phrases if sees(phrase.split()[0]))
-        return next(filter(sees, phrases), None) or next(started, None)
+        started = (phrase for phrase in phrases if is_next(phrase.split()[0]))
+        return next(filter(is_next, phrases), None) or next(started, None)
 
     @staticmethod
     def _needs(phrase: str) -> str | None:
@@ -140,7 +144,7 @@ class _Clauses:
                 reason = "Hive allows only '\\n' after LINES TERMINATED BY."
                 if value not in ("\r\n", "\r"):
                     raise self._tokens.error(reason, start)
-                self._tokens.slip(
+                self._tokens.note_fixed_error(
                     f"{reason} Use that value. Hive still reads files with CRLF line endings "
                     "correctly.",
                     start,
@@ -170,7 +174,9 @@ class _Clauses:
 
         def value() -> tuple[str, ...]:
             start = tokens.current
-            found = tokens.bracketed(tokens.constant) if tokens.sees("(") else [tokens.constant()]
+            found = (
+                tokens.bracketed(tokens.constant) if tokens.is_next("(") else [tokens.constant()]
+            )
             if len(found) != len(columns):
                 raise tokens.error("Give one value for each column of SKEWED BY.", start)
             return tuple(found)
@@ -218,13 +224,13 @@ def pairs(tokens: Tokens) -> dict[str, str]:
 
 def table_properties(tokens: Tokens) -> dict[str, str]:
     start, found = tokens.current, pairs(tokens)
-    if reason := foreign_storage(found):
+    if reason := unsupported_storage(found):
         raise tokens.error(reason, start)
     if (codec := found.get(COMPRESS.key, "NONE")).upper() not in _ORC_CODECS:
         reason = (
             f"ORC has no compression codec named {codec[:40]}, so Hive would fail at the first "
             "INSERT"
         )
-        tokens.slip(f"{reason}. Set {COMPRESS.key} to ZLIB.", start)
+        tokens.note_fixed_error(f"{reason}. Set {COMPRESS.key} to ZLIB.", start)
         found[COMPRESS.key] = "ZLIB"
     return found

@@ -37,8 +37,8 @@ _BARE_VALUE = re.compile(r"(?i)[+-]?\d+(\.\d+)?(e-?\d+)?|true|false")
 def to_ddl(design: Design, *, as_designed: bool = False) -> str:
     """CREATE TABLE, and CREATE VIEW for a view. Raises DesignError if Hive would refuse them.
 
-    A SerDe that Hive lacks gives way to a stock one that reads the same rows, and a comment says
-    what the cluster needs. `as_designed` turns both off, for saving a design.
+    A SerDe that Hive does not have is replaced by a standard one that reads the same rows, and a
+    comment says what the cluster needs. `as_designed` turns both off, for saving a design.
     """
     table, serde = design.table, SERDES.get(design.table.serde)
     check_creatable(table)
@@ -46,7 +46,7 @@ def to_ddl(design: Design, *, as_designed: bool = False) -> str:
         return statements(design)
     remarks = list(map(comment_safe, serde.notes(table)))
     remarks += [f"ADD JAR {comment_safe(serde.jar)};"] if serde.jar else []
-    repair = f"\nMSCK REPAIR TABLE {qualified(table.name)};\n" * can_repair(table)
+    repair = f"\nMSCK REPAIR TABLE {qualified(table.name)};\n" if can_repair(table) else ""
     body = statements(replace(design, table=serde.for_hive(table)))
     return "".join(f"-- {line}\n" for line in remarks) + body + repair
 
@@ -63,7 +63,11 @@ def comment_safe(remark: str) -> str:
 
 def table_statements(table: Table) -> list[str]:
     """CREATE TABLE, and what gives it the partitions that it lists."""
-    others = [each for each in table.partitions if each.storage and _is_stuck(each.storage, table)]
+    others = [
+        each
+        for each in table.partitions
+        if each.storage and _cannot_be_altered(each.storage, table)
+    ]
     if not others:
         return [create_table(table), *partition_statements(table, table.partitions)]
     text = replace(table, stored_as=TEXTFILE, serde=LAZY_SIMPLE)
@@ -75,7 +79,7 @@ def table_statements(table: Table) -> list[str]:
     ]
 
 
-def _is_stuck(storage: Storage, table: Table) -> bool:
+def _cannot_be_altered(storage: Storage, table: Table) -> bool:
     """Whether Hive refuses this change to a partition, so that the table must start as text."""
     if table.stored_as == "ORC":
         return storage.stored_as != "ORC"
@@ -114,7 +118,8 @@ def storage_changes(old: Storage, new: Storage) -> Iterator[str]:
     serde = old.serde
     if [(c.name, c.type) for c in old.columns] != [(c.name, c.type) for c in new.columns]:
         # Hive replaces columns only under a few of its own SerDes.
-        yield from [f"SET SERDE {literal(LAZY_SIMPLE)}"] * (serde != LAZY_SIMPLE)
+        if serde != LAZY_SIMPLE:
+            yield f"SET SERDE {literal(LAZY_SIMPLE)}"
         yield f"REPLACE COLUMNS ({', '.join(map(column_sql, new.columns))})"
         serde = LAZY_SIMPLE
     if old.stored_as != new.stored_as:
@@ -129,7 +134,7 @@ def storage_changes(old: Storage, new: Storage) -> Iterator[str]:
 
 
 def create_table(table: Table, *, as_properties: bool = False) -> str:
-    """With `as_properties`, no setting is spelt as a clause of ROW FORMAT DELIMITED."""
+    """With `as_properties`, no setting is written as a clause of ROW FORMAT DELIMITED."""
     own = {c.columns[0]: f" {constraint_sql(c)}" for c in table.constraints if is_of_a_column(c)}
 
     def listed(columns: Sequence[Column]) -> list[str]:
@@ -166,7 +171,7 @@ def _clustered(buckets: Buckets) -> str:
 
 def _skewed(skew: Skew) -> str:
     values = ", ".join(f"({', '.join(map(literal, each))})" for each in skew.values)
-    folders = " STORED AS DIRECTORIES" * skew.as_directories
+    folders = " STORED AS DIRECTORIES" if skew.as_directories else ""
     return f"SKEWED BY {name_list(skew.columns)} ON ({values}){folders}"
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from serdes.ddl.columns import parse_type
 from serdes.ddl.constraints import own_name, reference
 from serdes.ddl.literals import decode_literal
-from serdes.ddl.metastore import OLD_DELIMITER, as_created, container_for, foreign_storage
+from serdes.ddl.metastore import OLD_DELIMITER, as_created, container_for, unsupported_storage
 from serdes.ddl.pasted_text import BORDER
 from serdes.ddl.tokens import MAX_SQL_LENGTH
 from serdes.formats import check_creatable, with_own_columns
@@ -25,7 +25,7 @@ _KINDS |= {
 # Hive pads each cell to this width.
 _CELL_WIDTH = 20
 # A line that has lost its padding, or a property that has lost its indent.
-_SQUEEZED = re.compile(r"(?m)^ *(# col_name data_type|InputFormat: \S)|^serialization\.format ")
+_LOST_TABS = re.compile(r"(?m)^ *(# col_name data_type|InputFormat: \S)|^serialization\.format ")
 # The line's number, and its three cells.
 _Row = tuple[int, str, str, str]
 
@@ -37,7 +37,7 @@ def is_description(text: str) -> bool:
 def parse_description(text: str) -> tuple[Design, list[str]]:
     if len(text) > MAX_SQL_LENGTH:
         raise SqlError(f"The text is longer than the limit of {MAX_SQL_LENGTH:,} characters.", 1, 1)
-    if "\t" not in text and (squeezed := _SQUEEZED.search(text)):
+    if "\t" not in text and (squeezed := _LOST_TABS.search(text)):
         raise SqlError(
             "The tabs between the cells are missing from this line, so we cannot separate names "
             "from values. Copy the output of DESCRIBE FORMATTED again with its tabs or table "
@@ -56,8 +56,8 @@ def parse_description(text: str) -> tuple[Design, list[str]]:
     facts, groups = _facts(sections)
     warnings = [
         (
-            "DESCRIBE FORMATTED does not show spaces at the end of a value or tabs in a comment, so "
-            "the imported table may be missing them."
+            "DESCRIBE FORMATTED does not show spaces at the end of a value or tabs in a comment, "
+            "so the imported table may be missing them."
         )
     ]
     if "Detailed Partition Information" in sections:
@@ -69,11 +69,10 @@ def parse_description(text: str) -> tuple[Design, list[str]]:
     for clause, key in itertools.product((settings, properties), (*_DELIMITERS, OLD_DELIMITER)):
         if clause.get(key) == "":
             clause[key] = " "
-            warnings += [f"{key} is blank in the output. We assume that it is a space."] * (
-                key in _DELIMITERS
-            )
+            if key in _DELIMITERS:
+                warnings.append(f"{key} is blank in the output. We assume that it is a space.")
     container = container_for(facts["InputFormat:"], facts["OutputFormat:"])
-    if reason := foreign_storage(properties):
+    if reason := unsupported_storage(properties):
         raise SqlError(reason, 1, 1)
     if not container:
         raise SqlError(
@@ -203,17 +202,18 @@ def _name(
     command = re.search(
         r"(?i)\bdesc(?:ribe)?\s+formatted\s+(?:\S+\.)?(?:`((?:[^`]|``)+)`|(\w+))", text
     )
-    told = (row[2] for rows in sections.values() for row in rows if row[1] == "Table:")
-    name = (command and (command[2] or command[1].replace("``", "`"))) or next(told, "").rpartition(
-        "."
-    )[2]
+    names = (row[2] for rows in sections.values() for row in rows if row[1] == "Table:")
+    name = (command and (command[2] or command[1].replace("``", "`"))) or next(
+        names, ""
+    ).rpartition(".")[2]
     if not name:
         name = re.sub(r"[^\w-]", "_", facts["Location:"].rstrip("/").rpartition("/")[2], flags=re.A)
         warnings.append(
             "The output does not include the table name, so the table is named after its folder."
         )
     database = facts["Database:"]
-    return f"{database}." * (database not in ("", "default")) + (name or "my_table")
+    prefix = "" if database in ("", "default") else f"{database}."
+    return prefix + (name or "my_table")
 
 
 def _listed(text: str) -> tuple[str, ...]:
@@ -253,5 +253,5 @@ def _constraints(sections: dict[str, list[_Row]]) -> Iterator[Constraint]:
             parents = [each.rpartition(".") for each in given["Parent Column Name"]]
             details = [reference(parents[0][0], tuple(p[2] for p in parents))] if parents else []
             details += [*given["Default Value"], *(f"({each})" for each in given["Check Value"])]
-            columns = tuple(given["Column Name"]) * (kind != "CHECK")
+            columns = () if kind == "CHECK" else tuple(given["Column Name"])
             yield Constraint(kind, columns, name, "".join(details[:1]))

@@ -64,7 +64,7 @@ def _properties(given: Mapping[str, str], other: Mapping[str, str], *, wins: boo
     def remark(key: str) -> str:
         if other.get(key, given[key]) == given[key]:
             return ""
-        return f"{'overrides' if wins else 'overridden by'} {literal(other[key])}"
+        return f"{'overrides' if wins else 'overruled by'} {literal(other[key])}"
 
     return [(key, literal(value), remark(key)) for key, value in sorted(given.items())]
 
@@ -74,6 +74,7 @@ def _partition(table: Table, partition: Partition) -> Row:
     if storage:
         parts = [storage.stored_as, storage.serde.rpartition(".")[2]]
         parts += [f"{key} = {literal(value)}" for key, value in storage.serde_properties.items()]
-        parts += [f"columns {', '.join(c.name for c in storage.columns)}"] * bool(storage.columns)
+        if storage.columns:
+            parts.append(f"columns {', '.join(c.name for c in storage.columns)}")
         stored = ", ".join(parts)
     return folder_of(table, partition.values), stored, partition.location

@@ -5,7 +5,7 @@ import re
 _ESCAPE = re.compile(r"\\(?:u(?P<hex>.{4})|(?P<octal>[01][0-7]{2})|(?P<other>.))", re.DOTALL)
 _MEANINGS = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a"}
 _MEANINGS |= {"%": "\\%", "_": "\\_"}
-_SPELLINGS = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 
@@ -30,12 +30,12 @@ def _unescape(found: re.Match[str]) -> str:
 def literal(text: str) -> str:
     """A literal that Hive decodes to exactly `text`."""
     # Hive substitutes ${...} before it parses, even inside quotes.
-    return "'" + "".join(map(_spell, text)).replace("${", "$\\173") + "'"
+    return "'" + "".join(map(_escape, text)).replace("${", "$\\173") + "'"
 
 
-def _spell(character: str) -> str:
-    if character in _SPELLINGS:
-        return _SPELLINGS[character]
+def _escape(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
     if character.isprintable():
         return character
     if character.isascii():
@@ -57,6 +57,6 @@ def with_backslashes(source: str) -> str:
 
     def protected(escape: re.Match[str]) -> str:
         unknown = escape["other"] and escape["other"] not in (*_MEANINGS, *"\\'\";")
-        return "\\" * bool(unknown) + escape[0]
+        return "\\" + escape[0] if unknown else escape[0]
 
     return decode_literal(_ESCAPE.sub(protected, source))

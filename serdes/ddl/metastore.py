@@ -49,7 +49,7 @@ def container_for(input_format: str, output_format: str) -> str | None:
     return None
 
 
-def foreign_storage(properties: Mapping[str, str]) -> str | None:
+def unsupported_storage(properties: Mapping[str, str]) -> str | None:
     """Why this table cannot be imported, if it is more than a folder of plain files."""
     for (key, value), kind in _OTHER_STORAGE.items():
         if properties.get(key, "").lower() == value:
@@ -95,7 +95,7 @@ def as_created(table: Table) -> tuple[Table, list[str]]:
         serde.pop(OLD_DELIMITER, None)
     created = replace(
         table,
-        columns=tuple(map(_without_made_up_comment, table.columns)),
+        columns=tuple(map(_without_generated_comment, table.columns)),
         serde_properties=serde,
         table_properties={key: value for key, value in own.items() if key not in added},
     )
@@ -108,5 +108,5 @@ def as_created(table: Table) -> tuple[Table, list[str]]:
     ]
 
 
-def _without_made_up_comment(column: Column) -> Column:
+def _without_generated_comment(column: Column) -> Column:
     return replace(column, comment="") if column.comment == "from deserializer" else column

@@ -7,7 +7,7 @@ from serdes.model.errors import SqlError
 
 BORDER = re.compile(r"\s*\+(-+\+)+\s*")
 _PROMPT = re.compile(r"(?m)^(?:hive(?: \(\w+\))?|\d+: jdbc:\S+?)>")
-_CHATTER = re.compile(r"(?m)^(?:OK|createtab_stmt|Time taken: .*|\d+ rows? selected.*)\r?$")
+_CONSOLE_OUTPUT = re.compile(r"(?m)^(?:OK|createtab_stmt|Time taken: .*|\d+ rows? selected.*)\r?$")
 _SETTING_OR_VARIABLE = re.compile(
     r"(?i)(?:^|(?<=[;\n]))[ \t]*SET +(?:hive(?:var|conf):)?(?P<name>[\w.]+) *=(?P<value>[^;\n]*)"
     r"|\$\{(?:hive(?:var|conf):)?(?P<used>[\w.:]+)\}"
@@ -20,7 +20,7 @@ def plain_sql(text: str) -> tuple[str, list[SqlError]]:
         return text, []
     text = _without_borders(text)
     if _PROMPT.search(text) or re.search(r"(?m)^(OK|Time taken: )", text):
-        text = _CHATTER.sub("", _PROMPT.sub("", text))
+        text = _CONSOLE_OUTPUT.sub("", _PROMPT.sub("", text))
     return _with_variables(text)
 
 

@@ -25,8 +25,8 @@ _OTHER_STATEMENTS = (
 class Script:
     """The tables as they stand at the script's end.
 
-    `slips` are what Hive would refuse, and the designs have repaired. `errors` are statements that
-    could not be applied. `left_out` names the statements that are no part of a design.
+    `slips` are syntax errors that are fixed in the designs. `errors` are statements that
+    could not be applied. `left_out` names the statements that are not part of a design.
     """
 
     designs: tuple[Design, ...]
@@ -43,7 +43,7 @@ def parse_script(text: str, *, loose_names: bool = False) -> Script:
         return Script((design,), warnings=tuple(warnings))
     sql, unset = plain_sql(text)
     try:
-        script = _Reader(Tokens(sql, strict_names=not loose_names)).read()
+        script = _ScriptParser(Tokens(sql, strict_names=not loose_names)).read()
     except SerdesError as error:
         is_elsewhere = isinstance(error, SqlError) and all(error.line != v.line for v in unset)
         if not unset or is_elsewhere:
@@ -56,7 +56,7 @@ def parse_ddl(sql: str, *, loose_names: bool = False) -> Design:
     """The design of one table, with its partitions and perhaps a view.
 
     Raises SqlError or DesignError for what Hive would refuse, and for anything that would be left
-    out. With `loose_names`, a name may lack the backticks that Hive needs.
+    out. With `loose_names`, a name may omit the backticks that Hive needs.
     """
     script = parse_script(sql, loose_names=loose_names)
     for error in (*script.errors, *script.slips, *script.left_out):
@@ -70,7 +70,7 @@ def _storage(table: Table) -> object:
     return table.partition_columns and (table.serde, table.stored_as, table.serde_properties)
 
 
-class _Reader:
+class _ScriptParser:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens, self._database = tokens, ""
         self._tables: dict[str, AlteredTable] = {}
@@ -101,7 +101,9 @@ class _Reader:
         if not designs:
             raise next(iter(self._errors), nothing)
         errors, left_out = tuple(self._errors), tuple(self._left_out)
-        return Script(tuple(designs), tuple(tokens.slips), errors, left_out, tuple(self._warnings))
+        return Script(
+            tuple(designs), tuple(tokens.fixed_errors), errors, left_out, tuple(self._warnings)
+        )
 
     def _placed(self, error: SerdesError, start: Token) -> SerdesError:
         if not isinstance(error, DesignError):
@@ -114,10 +116,10 @@ class _Reader:
             self._database = tokens.name()
         elif tokens.take("CREATE VIEW") or tokens.take("CREATE OR REPLACE VIEW"):
             self._view(start)
-        elif tokens.sees("MSCK") or tokens.sees("SET HIVEVAR"):
-            self._has_repaired |= tokens.sees("MSCK")
+        elif tokens.is_next("MSCK") or tokens.is_next("SET HIVEVAR"):
+            self._has_repaired |= tokens.is_next("MSCK")
             tokens.rest_of_statement()  # The export has the first, and the second was applied.
-        elif tokens.sees("CREATE DATABASE") or tokens.sees("CREATE SCHEMA"):
+        elif tokens.is_next("CREATE DATABASE") or tokens.is_next("CREATE SCHEMA"):
             tokens.rest_of_statement()
             self._warnings.append(
                 "CREATE DATABASE is left out. The export assumes that the database exists."
@@ -128,7 +130,7 @@ class _Reader:
             tokens.take("IF EXISTS")
             self._tables.pop(self._qualified(tokens.table_name()).lower(), None)
             self._leave_out(start, "DROP TABLE is left out of the export.")
-        elif tokens.sees("CREATE") and "TABLE" in (tokens.ahead(1), tokens.ahead(2)):
+        elif tokens.is_next("CREATE") and "TABLE" in (tokens.peek(1), tokens.peek(2)):
             tokens.advance()
             self._create(start)
         elif (word := start.text.upper()) in _OTHER_STATEMENTS:
@@ -139,10 +141,14 @@ class _Reader:
         else:
             raise tokens.unexpected("SQL, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED")
         # SHOW CREATE TABLE puts no ; before the ALTER statements that it adds.
-        if not (tokens.current.kind == "end" or tokens.sees(";") or tokens.sees("ALTER TABLE")):
-            if not tokens.sees("CREATE"):
+        if not (
+            tokens.current.kind == "end" or tokens.is_next(";") or tokens.is_next("ALTER TABLE")
+        ):
+            if not tokens.is_next("CREATE"):
                 raise tokens.unexpected("the end of the statement")
-            tokens.slip("The previous statement does not end with a semicolon. Add one.")
+            tokens.note_fixed_error(
+                "The previous statement does not end with a semicolon. Add one."
+            )
 
     def _leave_out(self, start: Token, reason: str) -> None:
         self._tokens.rest_of_statement()
@@ -153,9 +159,9 @@ class _Reader:
         return name if "." in name or not self._database else f"{self._database}.{name}"
 
     def _create(self, start: Token) -> None:
-        may_exist = "IF" in (self._tokens.ahead(1), self._tokens.ahead(2))
+        may_exist = "IF" in (self._tokens.peek(1), self._tokens.peek(2))
         table, warnings = as_created(parse_create_table(self._tokens))
-        if not any(map(self._tokens.sees, (";", "ALTER", "CREATE"))) and self._tokens.ahead(0):
+        if not any(map(self._tokens.is_next, (";", "ALTER", "CREATE"))) and self._tokens.peek(0):
             raise self._tokens.unexpected("a clause of CREATE TABLE, or the end of the statement")
         table = replace(table, name=self._qualified(table.name))
         check_creatable(table)
@@ -202,7 +208,7 @@ class _Reader:
         tokens.take("IF NOT EXISTS")
         name = self._qualified(tokens.table_name())
         tokens.expect("AS")
-        if not tokens.sees("SELECT") and not tokens.sees("WITH"):
+        if not tokens.is_next("SELECT") and not tokens.is_next("WITH"):
             raise tokens.unexpected("SELECT")
         sql = tokens.rest_of_statement()
         source = next(filter(None, (self._table(each[0]) for each in table_references(sql))), None)

@@ -19,7 +19,7 @@ from serdes.model.types import HiveType, Primitive, ScalarType, UnionType, walk
 from serdes.values.encoding import ENCODING
 
 
-def with_stock_serde(table: Table, notes: list[str]) -> Table:
+def with_standard_serde(table: Table, notes: list[str]) -> Table:
     serde = SERDES.get(table.serde)
     table = serde.for_hive(table) if serde else table
     regex = _REGEXES.get(table.serde)
@@ -63,18 +63,18 @@ def with_openx(table: Table, reason: str, notes: list[str]) -> Table:
 
 
 def with_string_columns(
-    table: Table, is_lacking: Callable[[HiveType], bool], notes: list[str]
+    table: Table, is_unsupported: Callable[[HiveType], bool], notes: list[str]
 ) -> Table:
     columns = []
     for column in table.columns:
-        if is_lacking(column.type):
+        if is_unsupported(column.type):
             notes.append(
                 f"The column {column.name} is exported as STRING instead of {column.type}.".replace(
                     "`", ""
                 )
             )
         columns.append(
-            replace(column, type=Primitive.STRING) if is_lacking(column.type) else column
+            replace(column, type=Primitive.STRING) if is_unsupported(column.type) else column
         )
     return replace(table, columns=tuple(columns))
 
@@ -115,8 +115,8 @@ def _one_group_a_column(table: Table) -> str:
     groups = len(
         re.findall(r"\((?:(?!\?)|\?<[a-zA-Z])", re.sub(r"\\.|\[(?:\\.|[^\]])+\]", "", pattern))
     )
-    lacking = len(table.columns) - groups
-    return f"(?:{pattern})" + r"([^\s\S])?" * lacking if lacking > 0 else pattern
+    missing = len(table.columns) - groups
+    return f"(?:{pattern})" + r"([^\s\S])?" * missing if missing > 0 else pattern
 
 
 _REGEXES: dict[str, Callable[[Table], str]] = {

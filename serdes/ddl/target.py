@@ -21,10 +21,10 @@ _CLAUSES = {"buckets": "CLUSTERED BY", "skew": "SKEWED BY", "constraints": "cons
 
 @dataclass(frozen=True)
 class FileFacts:
-    """What the table's files hold, as far as it bears on the SQL.
+    """The facts about the table's files that affect the SQL.
 
     `spellings` has each JSON key that differs from its column's name only in letter case.
-    `json_as_text` tells that a STRING column may meet a JSON object or array.
+    `json_as_text` means that a STRING column may contain a JSON object or array.
     """
 
     spellings: Mapping[str, str] = field(default_factory=dict)
@@ -34,11 +34,11 @@ class FileFacts:
 
 
 class Target(HiveSql):
-    """Good for one export. What it cannot express is put in `notes`, or raises DesignError."""
+    """Create one for each export. Unsupported features add to `notes`, or raise DesignError."""
 
     label: ClassVar[str]
     evidence: ClassVar[str]
-    # The kinds of ALTER TABLE that it takes in Hive's words, by how they start.
+    # The prefixes of the ALTER TABLE clauses that this engine accepts in Hive's syntax.
     alters: ClassVar[tuple[str, ...]] = ("",)
     replace_view: ClassVar[str] = "CREATE OR REPLACE VIEW"
     quotes_partition_numbers: ClassVar[bool] = True
@@ -46,15 +46,15 @@ class Target(HiveSql):
     def __init__(self, facts: FileFacts | None = None) -> None:
         self.facts = facts or FileFacts()
         self.notes: list[str] = []
-        # The TIMESTAMP columns that land as text, each with the formats that the view parses.
+        # The TIMESTAMP columns that are exported as text, with the formats that the view parses.
         self.text_times: dict[str, list[str]] = {}
 
-    def respelt(self, table: Table) -> Table:
-        """The Hive table that is nearest to what this engine is given."""
+    def to_supported(self, table: Table) -> Table:
+        """The closest table that this engine supports, still described in Hive's terms."""
         raise NotImplementedError
 
-    def spelt(self, table: Table) -> Table:
-        """The respelt table with the settings and names that only this engine understands."""
+    def with_engine_settings(self, table: Table) -> Table:
+        """Adds the settings and names that only this engine understands to a supported table."""
         return table
 
     def with_times_as_text(self, table: Table) -> Table:
@@ -179,7 +179,7 @@ class Target(HiveSql):
         empty: dict[str, Any] = {"buckets": None, "skew": None, "constraints": ()}
         return replace(table, **{clause: empty[clause] for clause in clauses})
 
-    def note_odd_names(self, table: Table) -> None:
+    def note_unsafe_names(self, table: Table) -> None:
         names = (table.name.replace(".", "_"), *(column.name for column in table.columns))
         if odd := [name for name in names if not re.fullmatch(r"\w+", name, re.ASCII)]:
             self.notes.append(
@@ -187,7 +187,7 @@ class Target(HiveSql):
                 f"than ASCII letters, digits and _: {', '.join(odd)}."
             )
 
-    def of_plain_files(self, table: Table) -> Table:
+    def require_plain_files(self, table: Table) -> Table:
         if is_true(table, TRANSACTIONAL):
             raise self.refusal(
                 "a transactional (ACID) table with this DDL", "Copy its rows to an external table."

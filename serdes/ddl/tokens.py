@@ -17,12 +17,12 @@ _TOKEN = re.compile(
     r"""|(?P<open>['"`]|/\*)|(?P<sign>.)""",
     re.DOTALL,
 )
-_ODD_BLANK = re.compile(r"[ \t\r\n\ufeff]*+([^/-]|/(?=\*\+))")
+_INVALID_BLANK = re.compile(r"[ \t\r\n\ufeff]*+([^/-]|/(?=\*\+))")
 # Hive lets a name start with a digit, unless the whole can be taken for a number.
 _PLAIN_NAME = re.compile(r"(?!\d+(?:e\d+)?(?:bd|[bkmglsydf])?\Z)[a-z\d]\w*", re.ASCII | re.I)
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?\b|(?i:true|false)\b")
-_MAX_SLIPS = 50
+_MAX_FIXED_ERRORS = 50
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class Token:
 
 
 class Tokens:
-    """`slips` gathers what Hive would refuse and we can repair.
+    """`fixed_errors` collects the syntax errors that Hive would refuse and that we can fix.
 
     With `strict_names`, a name without the backticks that Hive needs is one of them.
     """
@@ -49,19 +49,19 @@ class Tokens:
         self._strict_names = strict_names
         self._tokens = []
         self._at = 0
-        self.slips: list[SqlError] = []
+        self.fixed_errors: list[SqlError] = []
         self.as_typed: dict[str, str] = {}
         for found in _TOKEN.finditer(sql):
             token = Token(found.lastgroup or "", found[0], found.start())
             if token.kind == "open":
                 raise self._never_closed(token)
-            if strict_names and token.kind == "skip" and (odd := _ODD_BLANK.match(token.text)):
+            if strict_names and token.kind == "skip" and (odd := _INVALID_BLANK.match(token.text)):
                 what = (
                     "reads /*+ as the start of a query hint"
                     if odd[1] == "/"
                     else f"does not accept U+{ord(odd[1]):04X} as white space"
                 )
-                self.slip(f"Hive {what}. Type a normal space there.", token)
+                self.note_fixed_error(f"Hive {what}. Type a normal space there.", token)
             if token.kind != "skip":
                 self._tokens.append(token)
         self._tokens.append(Token("end", "", len(sql.rstrip())))
@@ -90,16 +90,16 @@ class Tokens:
         self._at += token.kind != "end"
         return token
 
-    def ahead(self, count: int) -> str:
+    def peek(self, count: int) -> str:
         """A later token's text, or an earlier one's, in capitals."""
         return self._tokens[min(self._at + count, len(self._tokens) - 1)].text.upper()
 
-    def sees(self, phrase: str) -> bool:
+    def is_next(self, phrase: str) -> bool:
         words = phrase.split()
         return [t.text.upper() for t in self._tokens[self._at : self._at + len(words)]] == words
 
     def take(self, phrase: str) -> bool:
-        if seen := self.sees(phrase):
+        if seen := self.is_next(phrase):
             self._at += len(phrase.split())
         return seen
 
@@ -123,7 +123,7 @@ class Tokens:
     def rest_of_statement(self) -> str:
         """The SQL up to the next ; or the end, as it was written."""
         start = end = self.current.offset
-        while self.current.kind != "end" and not self.sees(";"):
+        while self.current.kind != "end" and not self.is_next(";"):
             token = self.advance()
             end = token.offset + len(token.text)
         return self._sql[start:end]
@@ -134,7 +134,7 @@ class Tokens:
         if self.take("."):
             parts.append(self.name())
         if any("." in part for part in parts):
-            self.slip(
+            self.note_fixed_error(
                 "Put separate backticks around the database name and the table name: `db`.`table`.",
                 start,
             )
@@ -142,14 +142,14 @@ class Tokens:
 
     def string_after(self, phrase: str) -> str | None:
         """The literal after `phrase`, if its first word comes next."""
-        if not self.sees(phrase.split()[0]):
+        if not self.is_next(phrase.split()[0]):
             return None
         self.expect(phrase)
         return self.string()
 
     def comment(self) -> str:
         """A COMMENT clause's text. With no literal after it, the word is a column's name."""
-        if self.sees("COMMENT") and self._tokens[self._at + 1].kind == "string":
+        if self.is_next("COMMENT") and self._tokens[self._at + 1].kind == "string":
             self.advance()
             return self.string()
         return ""
@@ -167,7 +167,9 @@ class Tokens:
             raise self.unexpected("a name")
         plain = _PLAIN_NAME.fullmatch(token.text) and token.text.upper() not in RESERVED
         if self._strict_names and not plain:
-            self.slip(f"Hive accepts {token.text} as a name only in backticks: `{token.text}`.")
+            self.note_fixed_error(
+                f"Hive accepts {token.text} as a name only in backticks: `{token.text}`."
+            )
         return self.advance().text
 
     def comma_separated(self, item: Callable[[], T]) -> list[T]:
@@ -188,7 +190,7 @@ class Tokens:
 
     def constant(self) -> str:
         """The text of a literal, in quotes or not."""
-        if self.sees("DATE") or self.sees("TIMESTAMP"):
+        if self.is_next("DATE") or self.is_next("TIMESTAMP"):
             self.advance()
         if self.current.kind == "string":
             return self.string()
@@ -211,15 +213,14 @@ class Tokens:
                 return self._sql[start : token.offset + len(token.text)]
         raise self.unexpected(")")
 
-    def slip(self, reason: str, token: Token | None = None) -> None:
-        if len(self.slips) < _MAX_SLIPS:
-            self.slips.append(self.error(reason, token))
+    def note_fixed_error(self, reason: str, token: Token | None = None) -> None:
+        if len(self.fixed_errors) < _MAX_FIXED_ERRORS:
+            self.fixed_errors.append(self.error(reason, token))
 
     def unexpected(self, wanted: str) -> SqlError:
         found = self.current.text[:40] or "the end"
-        hint = " Use straight quotes instead of curly quotes." * bool(
-            {self.ahead(0), self.ahead(1)} & set("‘’“”")
-        )
+        has_curly_quote = {self.peek(0), self.peek(1)} & set("‘’“”")
+        hint = " Use straight quotes instead of curly quotes." if has_curly_quote else ""
         return self.error(f"Expected {wanted}, but found {found}.{hint}")
 
     def error(self, reason: str, token: Token | None = None) -> SqlError:

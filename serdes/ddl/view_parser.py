@@ -25,7 +25,7 @@ from serdes.model.view import (
 # A literal is its Python value. Anything else is a tuple of a name and its arguments.
 Expression = Any
 
-_DEEPEST = 40
+_MAX_DEPTH = 40
 
 
 class _NotStepsError(Exception):
@@ -55,7 +55,8 @@ def _as_steps(name: str, tokens: Tokens, table: Table, warnings: list[str]) -> V
     tokens.table_name()
     filtered = tokens.take("WHERE")
     rest = "".join(tokens.rest_of_statement().split())
-    if rest != "".join(HiveSql().has_a_value(table.columns).split()) * filtered:
+    expected = HiveSql().has_a_value(table.columns) if filtered else ""
+    if rest != "".join(expected.split()):
         raise _NotStepsError
     if is_completed:
         names = ", ".join(each.name for each in folders)
@@ -119,7 +120,7 @@ def _steps(expression: Expression) -> tuple[str, tuple[Step, ...]]:
 
 
 def _expression(tokens: Tokens, depth: int) -> Expression:
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         raise _NotStepsError
     term = _term(tokens, depth + 1)
     if not tokens.take("IN ("):

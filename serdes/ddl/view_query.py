@@ -44,15 +44,15 @@ def table_references(sql: str) -> Iterator[tuple[str, int, int, bool]]:
         if follows and tokens.current.kind in ("word", "quoted"):
             start, name = tokens.current.offset, tokens.table_name()
             after = tokens.current
-            is_name = after.kind == "word" and tokens.ahead(0) not in {*RESERVED, *_CLAUSES}
-            has_alias = is_name or after.kind == "quoted" or tokens.sees("AS")
+            is_name = after.kind == "word" and tokens.peek(0) not in {*RESERVED, *_CLAUSES}
+            has_alias = is_name or after.kind == "quoted" or tokens.is_next("AS")
             yield name, start, tokens.previous.offset + len(tokens.previous.text), has_alias
 
 
 def _qualifies(sql: str, name: str) -> bool:
     tokens = Tokens(sql, strict_names=False)
     while tokens.current.kind != "end":
-        if tokens.advance().text.strip("`").lower() == name and tokens.sees("."):
+        if tokens.advance().text.strip("`").lower() == name and tokens.is_next("."):
             return True
     return False
 

@@ -65,7 +65,8 @@ class HiveSql:
         folders = (ViewColumn(column.name, column.name) for column in table.partition_columns)
         columns = ",\n".join(f"  {self._column(column)}" for column in (*view.columns, *folders))
         query = f"SELECT\n{columns}\nFROM {self.table(table.name)}"
-        tests = [*[self.has_a_value(table.columns)] * view.drops_empty_rows, *conditions]
+        tests = [self.has_a_value(table.columns)] if view.drops_empty_rows else []
+        tests += conditions
         if tests:
             query += "\nWHERE " + " AND ".join(f"({t})" if len(tests) > 1 else t for t in tests)
         return query

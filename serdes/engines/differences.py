@@ -52,7 +52,7 @@ class ReadValue:
 
 
 class DifferenceRules:
-    """Each answer is a cause in words, after the engine's name. It may start with FAILS."""
+    """Each method returns a phrase that follows the engine's name, and may start with FAILS."""
 
     # Whether it runs Hive's own RegexSerDe, which fails at an absent group for a VARCHAR.
     has_hives_regex: ClassVar[bool] = False
@@ -62,14 +62,14 @@ class DifferenceRules:
         self.table, self.spellings = table, spellings
 
     def ignored(self) -> dict[str, str]:
-        """The table's properties that this engine passes over, each with its cause."""
+        """The table's properties that this engine ignores, each with its cause."""
         return {}
 
     def moves_the_leap_day(self, field: ReadValue) -> bool:
         has_patterns = lazy_simple.TIMESTAMP_FORMATS.key in self.table.properties
         return has_patterns and "-02-28 " in str(field.value) and "28" not in field.text[:10]
 
-    def amended(self, cells: Cells) -> Cells:
+    def adjusted(self, cells: Cells) -> Cells:
         """From Hive's reading of the exported table to this engine's, where a rule will not do."""
         return cells
 

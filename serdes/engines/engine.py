@@ -16,7 +16,7 @@ from serdes.values.rules import ValueRules
 class Engine:
     """An engine is derived from the nearest one with `dataclasses.replace`.
 
-    `name` is for the command line, and `label` for messages. `serdes` goes by Java class name.
+    `name` is for the command line, and `label` for messages. `serdes` is keyed by Java class name.
     """
 
     name: str

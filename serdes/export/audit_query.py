@@ -21,12 +21,12 @@ from serdes.model.types import DecimalType, HiveType, Primitive, ScalarType
 from serdes.model.view import NullIf, Trim, ViewColumn
 
 _MATCHED = "line_matched"
-# Stands for no NULL format, so that in the twin only a missing field is NULL.
+# Stands for no NULL format, so that in the raw table only a missing field is NULL.
 _NO_MARKER = "no-null-marker-in-this-twin"
 
 
 class Audit:
-    """`twin` is None where the files carry their own types."""
+    """`raw_table` is None where the files carry their own types."""
 
     def __init__(self, design: Design, sql: HiveSql) -> None:
         self._serde = SERDES[design.table.serde]
@@ -34,9 +34,11 @@ class Audit:
         declared = SERDES[self._table.serde].properties
         self._has_marker = lazy_simple.NULL_FORMAT in declared
         self._has_regex = any(prop.key == KEY for prop in declared)
-        self.twin = self._twin() if self._table.stored_as in (TEXTFILE, SEQUENCEFILE) else None
+        self.raw_table = (
+            self._raw_table() if self._table.stored_as in (TEXTFILE, SEQUENCEFILE) else None
+        )
 
-    def _twin(self) -> Table:
+    def _raw_table(self) -> Table:
         table = self._table
         columns = [
             Column(each.name, Primitive.STRING if isinstance(each.type, ScalarType) else each.type)
@@ -46,7 +48,7 @@ class Audit:
         if self._has_regex:
             columns.append(Column(_MATCHED, Primitive.STRING))
             changes = {KEY: f"(?:{table.properties[KEY]})()"}
-        # Dropping the twin must never delete the files.
+        # Dropping the raw table must never delete the files.
         dropped = {*changes, "external.table.purge"}
         return replace(
             table,
@@ -76,22 +78,24 @@ class Audit:
             _subquery(["count(*) AS n", *counts], sql.table((view or self._table).name), "t")
         ]
         results = [f"t.n AS {sql.name('row_count')}"]
-        if self.twin:
+        if self.raw_table:
             matched = self._matched()
             counts = [f"count(IF({matched}, NULL, 1)) AS unmatched"]
             for at, each in enumerate(scalars):
                 # OpenCSVSerde returns text, whatever the column's type.
-                landed = types[each.source] if self._serde.reads_types else Primitive.STRING
-                meant = self._meant(each, each.type or landed, matched)
-                counts.append(f"count(IF({meant}, 1, NULL)) AS c{at}")
-            tests = [f"({self._has_a_value(self.twin)})"] if view and view.drops_empty_rows else []
+                source_type = types[each.source] if self._serde.reads_types else Primitive.STRING
+                intended = self._intended_null(each, each.type or source_type, matched)
+                counts.append(f"count(IF({intended}, 1, NULL)) AS c{at}")
+            tests = (
+                [f"({self._has_a_value(self.raw_table)})"] if view and view.drops_empty_rows else []
+            )
             where = " AND ".join([*tests, *conditions])
-            source = sql.table(self.twin.name) + f"\n  WHERE {where}" * bool(where)
+            source = sql.table(self.raw_table.name) + (f"\n  WHERE {where}" if where else "")
             sources.append(_subquery(counts, source, "r"))
             results.append("r.unmatched")
         for at, each in enumerate(scalars):
             results.append(f"t.n - t.c{at} AS {sql.name(f'{each.name}_nulls')}")
-            if self.twin:
+            if self.raw_table:
                 results.append(f"t.n - t.c{at} - r.c{at} AS {sql.name(f'{each.name}_lost')}")
         return (
             "SELECT\n  " + ",\n  ".join(results) + "\nFROM " + "\nCROSS JOIN ".join(sources) + ";\n"
@@ -112,25 +116,25 @@ class Audit:
     def _marker(self) -> str:
         return self._sql.text(lazy_simple.NULL_FORMAT.value(self._table.properties))
 
-    def _meant(self, column: ViewColumn, type_: HiveType, matched: str) -> str:
+    def _intended_null(self, column: ViewColumn, type_: HiveType, matched: str) -> str:
         raw = cleaned = self._sql.name(column.source)
         for step in itertools.takewhile(lambda each: isinstance(each, Trim | NullIf), column.steps):
             cleaned = self._sql.step(step, cleaned)
         keeps_empty = is_text(type_) or type_ is Primitive.BINARY
         is_log = issubclass(self._serde, CommonFormatLogSerDe)
-        may_lack = self._serde.by_name or (self._has_regex and not is_log)
+        may_be_absent = self._serde.by_name or (self._has_regex and not is_log)
         tests = [
             (self._has_marker, f"{raw} = {self._marker()}"),
-            (may_lack, f"({matched} AND {raw} IS NULL)"),
+            (may_be_absent, f"({matched} AND {raw} IS NULL)"),
             (cleaned != raw, f"({raw} IS NOT NULL AND {cleaned} IS NULL)"),
             (not keeps_empty, f"{cleaned} = ''"),
             (is_log and not keeps_empty, f"{raw} = '-'"),
         ]
         return " OR ".join(dict.fromkeys(test for applies, test in tests if applies)) or "false"
 
-    def _has_a_value(self, twin: Table) -> str:
+    def _has_a_value(self, raw_table: Table) -> str:
         tests = []
-        for column in twin.columns[: len(self._table.columns)]:
+        for column in raw_table.columns[: len(self._table.columns)]:
             test = self._sql.has_a_value([column])
             is_marked = self._has_marker and column.type is Primitive.STRING
             name = self._sql.name(column.name)

@@ -115,9 +115,9 @@ class FirstRows:
         data = rows(map(RowParser(HIVE, whole).parse, (batch.records for batch in self.batches)))
         if not texts:
             # With no column to hold its words, a header is a row of NULLs.
-            is_told_apart = headers == {(None,) * len(names)} and not headers & data
+            is_distinct = headers == {(None,) * len(names)} and not headers & data
             nulls = " AND ".join(f"{sql.name(name)} IS NULL" for name in names)
-            return [f"NOT ({nulls})"] if is_told_apart else []
+            return [f"NOT ({nulls})"] if is_distinct else []
         if len(headers) > _MAX_HEADER_ROWS or any(_covers(h, row) for h in headers for row in data):
             return []
 
@@ -133,20 +133,22 @@ def _covers(header: Sequence[str | None], row: Sequence[str | None]) -> bool:
 
 
 def differences(
-    evidence: FirstRows, engine: DifferenceRules, label: str, *, skips_headers: bool = False
+    first_rows: FirstRows, engine: DifferenceRules, label: str, *, skips_headers: bool = False
 ) -> list[Difference]:
     """`engine` has the table as it is exported, in Hive's terms."""
-    found = list(_of_rows(evidence, engine, skips_headers))
-    if evidence.design.table.serde in JSON_SERDES:
+    found = list(_of_rows(first_rows, engine, skips_headers))
+    if first_rows.design.table.serde in JSON_SERDES:
         found += [
-            f for line, row in evidence.lines() for f in json_differences.of_line(engine, line, row)
+            f
+            for line, row in first_rows.lines()
+            for f in json_differences.of_line(engine, line, row)
         ]
     else:
-        found += _of_columns(evidence, engine)
-    view = evidence.design.view
+        found += _of_columns(first_rows, engine)
+    view = first_rows.design.view
     if view and not view.sql:
-        found = list(_through_the_view(found, view, evidence, engine))
-    found += _of_folders(evidence.files, engine)
+        found = list(_through_the_view(found, view, first_rows, engine))
+    found += _of_folders(first_rows.files, engine)
     examples = {(column, cause): text for column, cause, text in reversed(found)}
     return [
         Difference(column, _sentence(label, column, cause, text), cause.startswith(FAILS))
@@ -154,7 +156,7 @@ def differences(
     ]
 
 
-def written_otherwise(files: Sequence[File], design: Design, to: str) -> list[Difference]:
+def writer_differences(files: Sequence[File], design: Design, to: str) -> list[Difference]:
     """The values that Hive's own ORC or Parquet writer does not keep."""
     scan, found = Scan(files, RowParser(HIVE, design)), dict[tuple[str, str], str]()
 
@@ -182,24 +184,27 @@ def _row_limit(scan: Scan) -> int:
 
 
 def _sentence(label: str, column: str | None, cause: str, text: str) -> str:
-    example = f" (example: {quoted(text.encode(errors='replace')[:60])})" * bool(text)
-    return visible(f"{column}: " * bool(column) + f"{label} {cause}{example}.")
+    example = f" (example: {quoted(text.encode(errors='replace')[:60])})" if text else ""
+    prefix = f"{column}: " if column else ""
+    return visible(f"{prefix}{label} {cause}{example}.")
 
 
 def _plain(cells: Cells) -> list[Any]:
     return [to_json(value, cells.type) for value in exact_values(cells.values, cells.type)]
 
 
-def _of_rows(evidence: FirstRows, engine: DifferenceRules, skips_headers: bool) -> Iterator[_Found]:
+def _of_rows(
+    first_rows: FirstRows, engine: DifferenceRules, skips_headers: bool
+) -> Iterator[_Found]:
     framing, ignored = Framing.of(engine.table), engine.ignored()
     for key, count in (
-        (HEADER.key, framing.header * (not skips_headers)),
+        (HEADER.key, 0 if skips_headers else framing.header),
         (FOOTER.key, framing.footer),
     ):
         if count and key in ignored:
             yield None, ignored[key], ""
-    yield from ((None, cause, "") for file in evidence.files if (cause := engine.of_file(file)))
-    if any((batch.worst_causes() >= FIRST_FAILURE).any() for batch in evidence.batches):
+    yield from ((None, cause, "") for file in first_rows.files if (cause := engine.of_file(file)))
+    if any((batch.worst_causes() >= FIRST_FAILURE).any() for batch in first_rows.batches):
         yield (
             None,
             "may return the rows that make the query fail in Hive, or may also fail on them",
@@ -217,22 +222,22 @@ def _of_folders(files: Sequence[File], engine: DifferenceRules) -> Iterator[_Fou
                 yield None if cause.startswith(MISSES) else name.lower(), cause, f"{name}={text}"
 
 
-def _of_columns(evidence: FirstRows, engine: DifferenceRules) -> Iterator[_Found]:
+def _of_columns(first_rows: FirstRows, engine: DifferenceRules) -> Iterator[_Found]:
     ignored = {k: v for k, v in engine.ignored().items() if k in engine.table.properties}
     ignored = {key: cause for key, cause in ignored.items() if not key.startswith("skip.")}
     exported = RowParser(HIVE, Design(engine.table))
     theirs = RowParser(HIVE, Design(with_properties(engine.table, dict.fromkeys(ignored))))
-    for batch in evidence.batches:
-        respelt, read = exported.parse(batch.records), theirs.parse(batch.records)
-        columns = (each.rows.columns for each in (batch, respelt, read))
+    for batch in first_rows.batches:
+        supported, read = exported.parse(batch.records), theirs.parse(batch.records)
+        columns = (each.rows.columns for each in (batch, supported, read))
         has_text = not batch.records.schema or engine.table.serde.endswith(".ColumnarSerDe")
         for name, ours, as_exported, as_read in zip(theirs.names, *columns, strict=True):
             if engine.has_hives_regex and Cause.ABSENT_CHAR_GROUP in as_read.causes:
                 yield name, f"{FAILS} when a regex group for a CHAR or VARCHAR column is NULL", ""
-            if (text := _first_unlike(ours, engine.amended(as_read))) is None:
+            if (text := _first_difference(ours, engine.adjusted(as_read))) is None:
                 rule = engine.of_field if has_text else engine.of_stored
                 yield from ((name, *each) for each in _of_leaves(as_read, rule))
-            elif _first_unlike(ours, as_exported) is not None:
+            elif _first_difference(ours, as_exported) is not None:
                 yield (
                     name,
                     (
@@ -241,7 +246,7 @@ def _of_columns(evidence: FirstRows, engine: DifferenceRules) -> Iterator[_Found
                     ),
                     text,
                 )
-            elif _first_unlike(ours, as_read) is not None:
+            elif _first_difference(ours, as_read) is not None:
                 yield name, " and ".join(ignored.values()), text
             else:
                 yield (
@@ -256,7 +261,7 @@ def _of_columns(evidence: FirstRows, engine: DifferenceRules) -> Iterator[_Found
             yield from _of_schema(theirs.serde, batch, engine)
 
 
-def _first_unlike(ours: Cells, theirs: Cells) -> str | None:
+def _first_difference(ours: Cells, theirs: Cells) -> str | None:
     if ours.values.equals(theirs.values):
         return None
     pairs = enumerate(zip(map(repr, _plain(ours)), map(repr, _plain(theirs)), strict=True))
@@ -289,8 +294,8 @@ def _of_schema(serde: BinarySerDe, batch: Batch, engine: DifferenceRules) -> Ite
             yield (
                 name,
                 (
-                    f"{FAILS} or converts the values by its own rules, because the file stores this "
-                    f"column as {stored}"
+                    f"{FAILS} or converts the values by its own rules, because the file stores "
+                    f"this column as {stored}"
                 ),
                 "",
             )
@@ -302,18 +307,20 @@ def _holds(type_: object, stored: ScalarType) -> bool:
 
 
 def _through_the_view(
-    found: list[_Found], view: View, evidence: FirstRows, engine: DifferenceRules
+    found: list[_Found], view: View, first_rows: FirstRows, engine: DifferenceRules
 ) -> Iterator[_Found]:
     for source, cause, text in found:
         shown = [column.name for column in view.columns if column.source == source]
         yield from ((name, cause, text) for name in (shown if source else [None]))
-    for batch in evidence.batches:
-        landed = dict(zip(evidence.scan.parser.names, batch.rows.columns, strict=True))
+    for batch in first_rows.batches:
+        table_cells = dict(zip(first_rows.scan.parser.names, batch.rows.columns, strict=True))
         for column in view.columns:
             if column.type and column.type != own_type(column.steps):
-                texts = through_steps(HIVE.values.cast, landed[column.source], column.steps, None)
+                texts = through_steps(
+                    HIVE.values.cast, table_cells[column.source], column.steps, None
+                )
                 typed = through_steps(
-                    HIVE.values.cast, landed[column.source], column.steps, column.type
+                    HIVE.values.cast, table_cells[column.source], column.steps, column.type
                 )
                 causes = _of_leaves(replace(typed, raw=texts.values), engine.of_cast)
                 yield from ((column.name, *each) for each in causes)

@@ -19,7 +19,7 @@ def renamed(design: Design, name: str) -> Design:
 def applied_to(detected: Design, existing: Design) -> Design:
     """The existing table, reading as `detected` does.
 
-    Files tell the columns and the format. They do not tell a table's name, place, comments or
+    Files show the columns and the format. They do not show a table's name, place, comments or
     other properties, so those stay.
     """
     old, new = existing.table, renamed(detected, existing.table.name)

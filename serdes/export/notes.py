@@ -73,12 +73,12 @@ def ignored_properties(design: Design) -> dict[str, str]:
             warnings[key] = (
                 f"Hive ignores {key} in a table that is STORED AS {design.table.stored_as}."
             )
-        elif serde and not owners and (meant := _meant_key(key, serde.properties)):
-            warnings[key] = f"Hive ignores {key}. Did you mean {meant}?"
+        elif serde and not owners and (intended := _suggested_key(key, serde.properties)):
+            warnings[key] = f"Hive ignores {key}. Did you mean {intended}?"
     return warnings
 
 
-def _meant_key(key: str, declared: Sequence[Property]) -> str | None:
+def _suggested_key(key: str, declared: Sequence[Property]) -> str | None:
     """Keys are case-sensitive, and Hive stores any that it is given."""
     known = {prop.key.lower(): prop.key for prop in (*declared, *FILE_PROPERTIES)}
     if key in known.values() or key in _OTHER_KNOWN:

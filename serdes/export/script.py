@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
-from serdes.ddl.alter_writer import keeping_its_kind
+from serdes.ddl.alter_writer import keep_ownership_settings
 from serdes.ddl.create_writer import can_repair, comment_safe
 from serdes.ddl.target import FileFacts
 from serdes.ddl.time_formats import with_time_formats
@@ -16,7 +16,7 @@ from serdes.export.engine_differences import (
     Difference,
     FirstRows,
     differences,
-    written_otherwise,
+    writer_differences,
 )
 from serdes.export.notes import design_notes, ownership_warning
 from serdes.export.partition_folders import PartitionFolders
@@ -45,9 +45,9 @@ USUAL_PARTS = ("table", "repair", "view")
 class Kit:
     """`statements` pairs a part with SQL. `rows_from` is the table or view with the previewed rows.
 
-    `warnings` tell how the SQL, or a later DROP TABLE, would delete or move files. `notes` tell
+    `warnings` say how the SQL, or a later DROP TABLE, would delete or move files. `notes` say
     what the target needs or cannot express. `differences` are where it would read the given files
-    otherwise than the preview, and `checked` says what was examined for those.
+    differently from the preview, and `checked` says what was examined for those.
     """
 
     statements: tuple[tuple[str, str], ...]
@@ -89,7 +89,7 @@ def export(
     check_creatable(design.table)
     notes: list[str] = []
     if imported and "alter" in parts:
-        design = replace(design, table=keeping_its_kind(imported.table, design.table, notes))
+        design = replace(design, table=keep_ownership_settings(imported.table, design.table, notes))
     builder = _Builder(design, target, list_files(sources), set(parts))
     kit = builder.kit(imported, load_from, convert_to, codec)
     return replace(kit, notes=(*notes, *kit.notes))
@@ -100,23 +100,26 @@ class _Builder:
         self._design, self._target, self._files, self._parts = design, target, files, parts
         self._folders = PartitionFolders(design.table, files)
         self._warnings: list[str] = []
-        self._evidence, self._unchecked = _evidence(design, target, files)
+        self._first_rows, self._unchecked = _first_rows(design, target, files)
         facts = FileFacts(
             has_subfolders=self._folders.has_subfolders,
             has_compressed=any(codec_of(file.name) for file in files),
         )
-        if self._evidence:
-            spellings, json_as_text = self._evidence.spellings(), self._evidence.has_json_as_text()
+        if self._first_rows:
+            spellings, json_as_text = (
+                self._first_rows.spellings(),
+                self._first_rows.has_json_as_text(),
+            )
             facts = replace(facts, spellings=spellings, json_as_text=json_as_text)
         self._sql = sql = TARGETS[target](facts)
-        respelt = sql.respelt(design.table)
-        self._table, self._view = sql.spelt(respelt), design.view
+        supported = sql.to_supported(design.table)
+        self._table, self._view = sql.with_engine_settings(supported), design.view
         self._engine = (
-            DIFFERENCE_RULES[target](respelt, facts.spellings) if self._evidence else None
+            DIFFERENCE_RULES[target](supported, facts.spellings) if self._first_rows else None
         )
         self._conditions: list[str] = []
-        if self._evidence and self._engine and target == "spark" and not self._has_kept_view:
-            self._conditions = self._evidence.header_tests(self._engine, sql)
+        if self._first_rows and self._engine and target == "spark" and not self._has_kept_view:
+            self._conditions = self._first_rows.header_tests(self._engine, sql)
         if self._conditions or sql.text_times:
             self._view = view_of(design)
         if "table" in parts and parts & {"convert", "audit"}:
@@ -147,9 +150,9 @@ class _Builder:
                     self._sql.notes.append(f"Left out of the script: {KIT_PARTS[part]}. {error}")
         found = self._differences(has_view=bool(made.keys() & {"view", "alter"}))
         if "convert" in made and self._target == "hive":
-            # Files that cannot be read have no values to hold against the writer.
+            # Files that cannot be read have no values to check.
             with contextlib.suppress(SerdesError):
-                found += tuple(written_otherwise(self._files, self._design, to))
+                found += tuple(writer_differences(self._files, self._design, to))
         return Kit(
             statements=self._with_settings(made),
             rows_from=self._rows_from,
@@ -176,10 +179,10 @@ class _Builder:
 
     def _differences(self, *, has_view: bool) -> tuple[Difference, ...]:
         sql, view, found = self._sql, self._rows_from, []
-        if self._evidence and self._engine:
+        if self._first_rows and self._engine:
             skips = bool(self._conditions) and has_view
             try:
-                found = differences(self._evidence, self._engine, sql.label, skips_headers=skips)
+                found = differences(self._first_rows, self._engine, sql.label, skips_headers=skips)
             except SerdesError as error:
                 self._unchecked = str(error)
         # The engine's own reading of times does not come into play where it gets text.
@@ -214,33 +217,33 @@ class _Builder:
     def _checked(self, found: Sequence[Difference]) -> str:
         if self._target not in DIFFERENCE_RULES:
             return ""
-        if self._unchecked or not self._evidence or not self._evidence.files:
+        if self._unchecked or not self._first_rows or not self._first_rows.files:
             reason = (
                 self._unchecked or "Add files to see where this engine would return different rows."
             )
             return f"No rows were compared for {self._sql.label}. {reason}"
-        count = self._evidence.count
+        count = self._first_rows.count
         rows = f"{count:,} {'row' if count == 1 else 'rows'}"
-        extent = f"the first {rows}" if self._evidence.partial else f"the {rows} of the files"
+        extent = f"the first {rows}" if self._first_rows.partial else f"the {rows} of the files"
         verdict = "other differences" if found else "differences"
         unread = " The view's query was not checked." if self._has_kept_view else ""
-        return f"We found no {verdict} from the preview in {extent}.{unread}"
+        return f"We know of no {verdict} from the preview in {extent}.{unread}"
 
-    def _spelt(self, table: Table) -> Table:
+    def _for_engine(self, table: Table) -> Table:
         """Another table for the same engine. The notes on it would repeat those on ours."""
         sql = TARGETS[self._target](self._sql.facts)
-        return sql.spelt(sql.respelt(table))
+        return sql.with_engine_settings(sql.to_supported(table))
 
     def _create(self) -> list[str]:
         self._warnings.append(ownership_warning(self._table))
-        return self._sql.create(_set_once(self._table))
+        return self._sql.create(_with_consistent_properties(self._table))
 
     def _alter(self, imported: Design | None) -> list[str]:
         if not imported:
             raise DesignError(
                 "ALTER statements need an imported table to start from, and no table was imported."
             )
-        sql, old, new = self._sql, self._spelt(imported.table), self._table
+        sql, old, new = self._sql, self._for_engine(imported.table), self._table
         found = sql.alter(old, new)
         if self._view:
             query = sql.query(self._view, new, self._conditions)
@@ -301,7 +304,7 @@ class _Builder:
 
     def _as_read(self) -> Table:
         """The exported table, with the types that its view gives back, and in Hive's terms."""
-        table = TARGETS[self._target](self._sql.facts).respelt(self._design.table)
+        table = TARGETS[self._target](self._sql.facts).to_supported(self._design.table)
         pairs = zip(table.columns, self._table.columns, strict=True)
         columns = tuple(a if a.name in self._sql.text_times else b for a, b in pairs)
         return replace(with_time_formats(table, []), columns=columns, location=self._table.location)
@@ -313,24 +316,28 @@ class _Builder:
             )
         self._check_job()
         audit = Audit(Design(self._design.table, self._view), self._sql)
-        if not audit.twin:
+        if not audit.raw_table:
             return [audit.query(())]
         if not self._table.location:
             raise DesignError(
                 "The audit query reads the same files through a raw table, so the table needs a "
                 "LOCATION."
             )
-        if any(each.storage for each in audit.twin.partitions):
+        if any(each.storage for each in audit.raw_table.partitions):
             raise DesignError(
                 "The audit query reads the same files through a raw table, so all partitions "
                 "must have the same storage settings."
             )
-        twin = replace(self._spelt(audit.twin), location=self._table.location)
-        found = self._sql.find_partitions(twin) if can_repair(twin) else []
-        return [*self._sql.create(_set_once(twin)), *found, audit.query(self._conditions)]
+        raw_table = replace(self._for_engine(audit.raw_table), location=self._table.location)
+        found = self._sql.find_partitions(raw_table) if can_repair(raw_table) else []
+        return [
+            *self._sql.create(_with_consistent_properties(raw_table)),
+            *found,
+            audit.query(self._conditions),
+        ]
 
 
-def _evidence(design: Design, target: str, files: Sequence[File]) -> tuple[FirstRows | None, str]:
+def _first_rows(design: Design, target: str, files: Sequence[File]) -> tuple[FirstRows | None, str]:
     """The files' first rows, or else why there are none. Hive needs no comparison."""
     if target not in DIFFERENCE_RULES:
         return None, ""
@@ -342,8 +349,8 @@ def _evidence(design: Design, target: str, files: Sequence[File]) -> tuple[First
         return None, str(error)
 
 
-def _set_once(table: Table) -> Table:
-    """Where a key is set twice, SELECT goes by TBLPROPERTIES, and a job by SERDEPROPERTIES."""
+def _with_consistent_properties(table: Table) -> Table:
+    """Where a key is set twice, a fetch task uses TBLPROPERTIES, and a job SERDEPROPERTIES."""
     if table.partition_columns:
         return table
     pairs = table.serde_properties.items()

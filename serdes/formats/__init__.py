@@ -74,9 +74,9 @@ class Registry(Mapping[str, type[SerDe]]):
 def _check_plugin(serde: object, known: Mapping[str, type[SerDe]]) -> None:
     if not (isinstance(serde, type) and issubclass(serde, SerDe)):
         raise TypeError("it must be a subclass of serdes.plugin.RecordSerDe or SerDe.")
-    lacking = [name for name in ("class_name", "label", "summary") if not hasattr(serde, name)]
-    if lacking := [*lacking, *serde.__abstractmethods__]:
-        raise TypeError(f"it does not define {', '.join(lacking)}.")
+    missing = [name for name in ("class_name", "label", "summary") if not hasattr(serde, name)]
+    if missing := [*missing, *serde.__abstractmethods__]:
+        raise TypeError(f"it does not define {', '.join(missing)}.")
     if serde.class_name in known:
         raise ValueError(f"another SerDe has the class name {serde.class_name}.")
 

@@ -111,7 +111,7 @@ class SerDe(ABC):
 
     @classmethod
     def for_hive(cls, table: Table) -> Table:
-        """The table to export. A SerDe that Hive lacks gives one that reads the same rows."""
+        """The table to export. A SerDe that is not in Hive returns an equivalent that is."""
         return table
 
     @classmethod

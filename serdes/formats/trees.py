@@ -54,7 +54,7 @@ class Match:
 class Trees:
     """Good for one batch. This base reads text as Hive's text SerDes do, and never fails.
 
-    Raw text is spelt out only for nested values with a problem, or for all with `spell_all`.
+    Raw text is generated only for nested values with a problem, or for all with `spell_all`.
     """
 
     keeps_maps = True
@@ -107,10 +107,10 @@ class Trees:
         present = np.array([node is not None for node in usable], np.bool_)
         cells = self._values(type_, list(itertools.compress(usable, present.tolist())), path)
         causes[present] = np.maximum(causes[present], cells.causes)
-        raw = spread(cells.raw, present) if shape is object else self._spelt(nodes, causes)
+        raw = spread(cells.raw, present) if shape is object else self._as_text(nodes, causes)
         return replace(cells, raw=raw, values=spread(cells.values, present), causes=causes)
 
-    def _spelt(self, nodes: Sequence[Node], causes: Causes) -> pa.BinaryArray:
+    def _as_text(self, nodes: Sequence[Node], causes: Causes) -> pa.BinaryArray:
         shown: Mask = (causes >= FIRST_PROBLEM) | self._spell_all
         texts = [
             None if nodes[at] is ... else spell(nodes[at]) for at in np.flatnonzero(shown).tolist()

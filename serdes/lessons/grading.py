@@ -10,6 +10,7 @@ import numpy as np
 from serdes.engines.hive.reader import HIVE
 from serdes.model.cause import FIRST_FAILURE, Cause
 from serdes.model.errors import InputError
+from serdes.model.plural import counted
 from serdes.model.table import Design
 from serdes.model.types import (
     INTEGER_BITS,
@@ -73,8 +74,8 @@ def difference(got: Result, wanted: Result, fixed_names: Collection[str] = ()) -
         ("column", got.names, wanted.names),
     ):
         if len(ours) != len(theirs):
-            counted = f"{len(ours):,} {noun}{'s' * (len(ours) != 1)}"
-            return f"Hive returns {counted}, but the expected result has {len(theirs):,}."
+            returned = counted(len(ours), noun)
+            return f"Hive returns {returned}, but the expected result has {len(theirs):,}."
     for name in wanted.names:
         if name in fixed_names and name not in got.names:
             return f"Hive returns no column named {name}. This lesson needs that name."
@@ -100,7 +101,7 @@ def difference(got: Result, wanted: Result, fixed_names: Collection[str] = ()) -
 
 
 def _order(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """For each wanted name, its position among `names`. Renamed columns go by their order."""
+    """For each wanted name, its position among `names`. Renamed columns are matched in order."""
     renamed = (at for at, name in enumerate(names) if name not in wanted)
     return [names.index(name) if name in names else next(renamed) for name in wanted]
 

@@ -100,7 +100,7 @@ class Lesson:
                 ]
             except SerdesError as error:
                 texts = [str(error)]
-            found += [f"{folder}: " * bool(folder) + text for text in texts]
+            found += [f"{folder}: {text}" if folder else text for text in texts]
         return found
 
 

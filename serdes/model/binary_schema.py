@@ -32,7 +32,7 @@ class FileType:
             yield from part.walk()
 
     def __str__(self) -> str:
-        inner = (f"{part.name}:" * (self.kind == STRUCT) + str(part) for part in self.parts)
+        inner = (f"{part.name}:{part}" if self.kind == STRUCT else str(part) for part in self.parts)
         return self.kind if self.scalar else f"{self.kind}<{','.join(inner)}>"
 
 
@@ -52,9 +52,9 @@ class Calendar(Enum):
 
 @dataclass(frozen=True)
 class FileSchema:
-    """`zone` is the writer's time zone, where Hive goes by it.
+    """`zone` is the writer's time zone, where Hive uses it.
 
-    `old_times` tells that Hive reads timestamps as it does for writers before Hive 3.1. An
+    `old_times` means that Hive reads timestamps as it does for writers before Hive 3.1. An
     `obstacle` is why Hive returns none of the rows that we show, with the file's name left off.
     """
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from serdes.model.plural import counted
 from serdes.model.table import Design
 
 
@@ -49,7 +50,7 @@ class Fix:
 
 @dataclass(frozen=True)
 class Finding:
-    """`rows` of the `sampled` ones are harmed. Those are all rows, unless `partial`."""
+    """`rows` of the `sampled` ones are affected. Those are all rows, unless `partial`."""
 
     kind: str
     title: str
@@ -66,5 +67,5 @@ class Finding:
         """Such as `3 of 40 rows`."""
         if not self.rows:
             return "no rows are affected" if self.examples else "on the cluster"
-        noun = f"{'sampled ' * self.partial}row{'s' * (self.sampled != 1)}"
-        return f"{self.rows:,} of {self.sampled:,} {noun}"
+        noun = "sampled row" if self.partial else "row"
+        return f"{self.rows:,} of {counted(self.sampled, noun)}"

@@ -76,11 +76,11 @@ def in_full(storage: Storage | None, table: Table) -> Storage:
 
 
 def differing(storage: Storage, table: Table) -> Storage | None:
-    """The reverse of `in_full`. A property that a partition lacks comes from the table."""
+    """The reverse of `in_full`. A property that a partition omits comes from the table."""
     own = storage.serde_properties.items()
     settings = {key: value for key, value in own if table.serde_properties.get(key) != value}
     shapes = [[(c.name, c.type) for c in each] for each in (storage.columns, table.columns)]
-    # ORC evolves a file's schema to the table's, and passes over the partition's.
+    # ORC evolves a file's schema to the table's, and ignores the partition's.
     columns = () if shapes[0] == shapes[1] or storage.stored_as == "ORC" else storage.columns
     is_same = (storage.serde, storage.stored_as) == (table.serde, table.stored_as)
     if is_same and not settings and not columns:

@@ -1,6 +1,6 @@
-"""Numbers with their nouns, for messages."""
+"""Counts with their nouns, for messages."""
 
 
 def counted(count: int, noun: str) -> str:
-    """Such as "1 row" and "1,200 rows"."""
+    """Such as `1 row` or `1,200 rows`."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

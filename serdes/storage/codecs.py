@@ -40,7 +40,7 @@ class Codec:
     start: bytes
     read: Callable[[BinaryIO], streams.Pieces]
     compressor: Callable[[], Compressor] | None = None
-    when_cut: str = "Hive would fail when it reaches the point where the file is truncated."
+    truncation_note: str = "Hive would fail when it reaches the point where the file is truncated."
     needs: str = ""
     splits: bool = False
     starts_like_text: bool = False
@@ -54,7 +54,7 @@ def _in_hadoop_blocks(
         suffix=suffix,
         start=rb"\0{4}|[\0-\x08]...\0|\Z",
         read=partial(streams.hadoop_blocks, unpack=unpack),
-        when_cut="Hive would lose the rest of the rows, possibly without an error.",
+        truncation_note="Hive would lose the rest of the rows, possibly without an error.",
         needs=needs,
         starts_like_text=True,
     )
@@ -78,7 +78,7 @@ CODECS = (
         start=rb"BZh[1-9](1AY&SY|\x17rE8P)|\Z",
         read=lambda stored: streams.from_file(bz2.BZ2File(stored)),
         compressor=bz2.BZ2Compressor,
-        when_cut="bzip2 can be read only in whole blocks, of up to 900 KB each.",
+        truncation_note="bzip2 can be read only in whole blocks, of up to 900 KB each.",
         splits=True,
     ),
     Codec(
@@ -104,7 +104,7 @@ CODECS = (
         name="lzop", suffix=".lzo", start=rb"\x89LZO\0", read=streams.lzop_blocks, needs=_NEEDS_LZO
     ),
 )
-_NOT_HADOOPS = (
+_NON_HADOOP_FORMATS = (
     (rb"\xff\x06\0\0sNaPpY|\x82SNAPPY\0", "Snappy data that is not in Hadoop's Snappy format"),
     (rb"\x04\x22M\x18", "LZ4 data in the frame format of the lz4 program"),
     (rb"\xfd7zXZ\0", "xz data"),
@@ -124,7 +124,7 @@ def compression_inside(data: File) -> str | None:
     """What kind of compressed data the file holds, whatever its name, and what to do about it."""
     with data.open() as stored:
         head = stored.read(16)
-        for start, kind in _NOT_HADOOPS:
+        for start, kind in _NON_HADOOP_FORMATS:
             if re.match(start, head):
                 return (
                     f"{kind}, which Hive cannot read. Decompress it, or compress it with gzip "
@@ -132,7 +132,7 @@ def compression_inside(data: File) -> str | None:
                 )
         for codec in CODECS:
             stored.seek(0)
-            if head and re.match(codec.start, head, re.DOTALL) and _starts_well(codec, stored):
+            if head and re.match(codec.start, head, re.DOTALL) and _has_valid_start(codec, stored):
                 return (
                     f"{codec.name} data. Hive decompresses a file only once, and only if its "
                     f"name ends in {codec.suffix}. Rename or decompress the file"
@@ -140,7 +140,7 @@ def compression_inside(data: File) -> str | None:
     return None
 
 
-def _starts_well(codec: Codec, stored: BinaryIO) -> bool:
+def _has_valid_start(codec: Codec, stored: BinaryIO) -> bool:
     try:
         return any(list(itertools.islice(codec.read(stored), 2)))
     except EOFError:
@@ -171,10 +171,9 @@ class Blocks:
 
     def too_large(self) -> InputError:
         return InputError(
-            f"{self.file.name} decompresses to more than "
-            f"{(self.file.most_unpacked or 0) // 10**6:,} MB, which is the limit for a file of "
-            "its size. Use only the first part of the file, or use the command line, which has "
-            "no such limit."
+            f"{self.file.name} is too large after decompression. It is over the limit of "
+            f"{(self.file.most_unpacked or 0) // 10**6:,} MB for a compressed file of its size. "
+            "Use only the first part of the file, or use the command line, which has no such limit."
         )
 
     def _decompressor(self, stored: BinaryIO, codec: Codec) -> Callable[[int], bytes]:
@@ -185,8 +184,8 @@ class Blocks:
                     f"{self.file.name} is empty (0 bytes), and Hive fails on it. Remove the file."
                 )
             raise self._misnamed(codec) or InputError(
-                f"{self.file.name} has a {codec.name} extension, but its content is not in that "
-                "format. Hive chooses the codec by the extension, so rename the file."
+                f"{self.file.name} is named as if it were {codec.name} data, but it is not. "
+                "Hive chooses the codec by the file extension, so rename the file."
             )
         stored.seek(0)
         pieces = codec.read(stored) if head else iter(())
@@ -211,6 +210,6 @@ class Blocks:
     def _misnamed(self, codec: Codec) -> InputError | None:
         if inside := compression_inside(self.file):
             return InputError(
-                f"{self.file.name} has a {codec.name} extension, but contains {inside}."
+                f"{self.file.name} is named as if it were {codec.name} data, but contains {inside}."
             )
         return None

@@ -23,7 +23,7 @@ def content_problem(file: File) -> str | None:
 
 
 def _growth_problem(file: File) -> str | None:
-    """Goes by the rate at which the start grows, so that the refusal is quick."""
+    """Estimates from the compression ratio of the first bytes, so that it can fail early."""
     blocks, total = Blocks(file), 0
     if not blocks.codec or not file.most_unpacked or container_of(file) != TEXTFILE:
         return None
@@ -44,8 +44,8 @@ def _problem_at_start(file: File) -> str | None:
     head = next(iter(blocks), b"")
     if not head and blocks.codec and blocks.cut:
         return (
-            f"{file.name} is truncated before any text can be read. {blocks.codec.when_cut} Use "
-            "a larger part of the file."
+            f"{file.name} is truncated before any text can be read. {blocks.codec.truncation_note} "
+            "Use a larger part of the file."
         )
     if not head:
         return f"{file.name} is empty. Use a file with at least one line."

@@ -143,7 +143,7 @@ def with_starts(files: Sequence[File]) -> list[File]:
 
 
 def is_hidden(name: str) -> bool:
-    """Whether Hadoop passes over a file of this name when it lists a folder."""
+    """Whether Hadoop skips a file of this name when it lists a folder."""
     return name.startswith(("_", "."))
 
 
@@ -168,7 +168,9 @@ def _files_at(path: Path) -> list[File]:
             )
     folder = path.resolve().name
     return [
-        replace(file, name=f"{entry.name}/" * entry.is_dir() + file.name, folder=folder)
+        replace(
+            file, name=f"{entry.name}/{file.name}" if entry.is_dir() else file.name, folder=folder
+        )
         for entry in entries
         for file in _files_at(entry)
     ]

@@ -95,7 +95,7 @@ def _last(records: Records) -> Records:
 
 
 class LineReader:
-    """The records of one file. Once they are all read, `notice` tells of a cut-off end.
+    """The records of one file. Once they are all read, `notice` reports a truncated file.
 
     `head` holds the first of the `header_lines` that were skipped. `tail` holds the last lines
     that were seen, be they header, rows or footer.
@@ -173,7 +173,7 @@ class LineReader:
             self.notice = (
                 f"{self._name} is truncated after line {count:,}. The lines up to that point are "
                 "shown. "
-            ) + self.blocks.codec.when_cut
+            ) + self.blocks.codec.truncation_note
         elif rest:
             self.unterminated = True
             if count and not self._rewrite.joins:

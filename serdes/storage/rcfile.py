@@ -50,7 +50,8 @@ class RcFile:
         is_bzip2 = self._codec is not None and self._codec.name == "bzip2"
         obstacle = (
             "is an RCFile compressed with bzip2, for which Hive returns no rows and no error"
-            * is_bzip2
+            if is_bzip2
+            else ""
         )
         self.schema = FileSchema(FileType(kind=STRUCT, parts=tuple(parts)), obstacle=obstacle)
 
@@ -109,7 +110,7 @@ class RcFile:
         data, cursor = unpacked(buffer.data, self._codec, buffer.plain_size), Cursor(buffer.lengths)
         lengths, counts = [], []
         while cursor.left:
-            # A negative number tells how often the length before it comes again.
+            # A negative number says how many times the previous length repeats.
             if (number := cursor.vint()) >= 0:
                 lengths.append(number)
                 counts.append(1)

@@ -18,7 +18,7 @@ class Records:
     """Records of one file, with their line or row numbers, which count from 1, header included.
 
     `data` holds bytes or, where the file has a `schema`, a struct of its columns. `share` is the
-    part of the file that has been read. `context` is what its header and footer tell.
+    part of the file that has been read. `context` is what its header and footer show.
     """
 
     file: str

@@ -18,7 +18,7 @@ ChunkReader = Callable[[bytes, int], bytes]
 
 _PIECE = 1 << 16
 # Hadoop's own buffers are 256 KB, unless a cluster raises them.
-_LARGEST_CHUNK = 4 << 20
+_MAX_CHUNK_BYTES = 4 << 20
 _LARGEST_PLAIN_CHUNK = 64 << 20
 
 
@@ -107,8 +107,8 @@ def _number(stored: BinaryIO) -> int:
 
 
 def _exactly(stored: BinaryIO, count: int) -> bytes:
-    if count > _LARGEST_CHUNK:
-        raise ValueError(f"a chunk is larger than the limit of {_LARGEST_CHUNK >> 20} MB")
+    if count > _MAX_CHUNK_BYTES:
+        raise ValueError(f"a chunk is larger than the limit of {_MAX_CHUNK_BYTES >> 20} MB")
     data = stored.read(count)
     if len(data) < count:
         raise EOFError

@@ -8,7 +8,7 @@ MAX_YEAR = 999_999_999
 FIRST_GREGORIAN_DAY = -141_427  # 15 October 1582
 _JULIAN_MARCH_TO_EPOCH = 719_470
 
-# The calendar repeats every 400 years, so any date has a twin between 2000 and 2399.
+# The calendar repeats every 400 years, so any date has an equivalent between 2000 and 2399.
 _DAYS_PER_CYCLE = 146_097
 _EPOCH = datetime.date(1970, 1, 1)
 _CYCLE_START = datetime.date(2000, 1, 1)
@@ -44,8 +44,8 @@ def nanos_of(fraction: str | None) -> int:
 def civil_date(days: int) -> tuple[int, int, int]:
     """The inverse of `epoch_day`."""
     cycles, day_of_cycle = divmod(days - (_CYCLE_START - _EPOCH).days, _DAYS_PER_CYCLE)
-    twin = _CYCLE_START + datetime.timedelta(day_of_cycle)
-    return twin.year + cycles * 400, twin.month, twin.day
+    equivalent = _CYCLE_START + datetime.timedelta(day_of_cycle)
+    return equivalent.year + cycles * 400, equivalent.month, equivalent.day
 
 
 def julian_date(days: int) -> tuple[int, int, int]:
@@ -63,7 +63,7 @@ def from_julian(days: int) -> int:
     if days >= FIRST_GREGORIAN_DAY:
         return days
     year, month, day = julian_date(days)
-    # Hive goes by way of text, which has no era.
+    # Hive converts through text, which has no era.
     return epoch_day(max(year, 1 - year), month, 1) + day - 1
 
 
@@ -85,4 +85,5 @@ def with_year_of_era(moment: str) -> str:
     """As the pattern yyyy prints it: the year 0 is 1, and the year -5 is 6."""
     digits, dash, rest = moment[1:].partition("-")
     year = max(int(moment[0] + digits), 1 - int(moment[0] + digits))
-    return f"{'+' * (year > 9999)}{year:04}{dash}{rest}"
+    sign = "+" if year > 9999 else ""
+    return f"{sign}{year:04}{dash}{rest}"

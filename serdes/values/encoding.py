@@ -58,7 +58,7 @@ def decode(data: bytes, codec: str = "utf-8") -> str:
 
 
 def encode(utf8: bytes, codec: str) -> bytes:
-    """Java writes ? for a character that the encoding lacks, and UTF-16 big end first."""
+    """Java writes ? for a character that is not in the encoding, and UTF-16 as big-endian."""
     if codec == "utf-8" or not utf8:
         return utf8
     if codec == "utf-16":

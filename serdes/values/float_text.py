@@ -25,7 +25,8 @@ def format_float(value: float, type_: HiveType = Primitive.DOUBLE) -> str:
         digits, exponent = f"{number:f}", ""
     else:
         digits, exponent = f"{number.scaleb(-number.adjusted()):f}", f"E{number.adjusted()}"
-    return "-" * (value < 0) + digits + ".0" * ("." not in digits) + exponent
+    sign = "-" if value < 0 else ""
+    return sign + (digits if "." in digits else f"{digits}.0") + exponent
 
 
 def _digits(value: float, bits: int, least_power: int) -> Decimal:

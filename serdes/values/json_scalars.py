@@ -15,7 +15,7 @@ from serdes.values.java_numbers import BIG
 from serdes.values.numbers import java_float, narrowing
 from serdes.values.rule import JAVA_BLANKS, Parsed, Rule, shortcut_except
 from serdes.values.scalars import java_rule
-from serdes.values.text import without_halves
+from serdes.values.text import without_surrogates
 from serdes.values.time_formats import formatted_timestamp_rule
 
 REFUSED: Parsed = (None, Cause.REFUSED_VALUE)
@@ -42,9 +42,9 @@ def hive_json_rule(type_: ScalarType, kind: type, timestamp_formats: list[str]) 
         parse = partial(_boolean, kind)
     else:
         parse = partial(_from_text, rule, kind)
-    # Jackson spells these numbers anew.
-    respelt = r"^-0(\.0*)?$" if _is_number(type_) else r"[.eE]|^-0"
-    shortcut = shortcut_except(respelt, rule.shortcut) if kind is bytes else rule.shortcut
+    # Jackson reformats these numbers.
+    to_supported = r"^-0(\.0*)?$" if _is_number(type_) else r"[.eE]|^-0"
+    shortcut = shortcut_except(to_supported, rule.shortcut) if kind is bytes else rule.shortcut
     return replace(rule, parse=parse, shortcut=shortcut)
 
 
@@ -90,7 +90,7 @@ def _boolean(kind: type, text: bytes) -> Parsed:
 
 
 def _from_text(rule: Rule, kind: type, written: bytes) -> Parsed:
-    text = jackson_number(written).encode() if kind is bytes else without_halves(written)
+    text = jackson_number(written).encode() if kind is bytes else without_surrogates(written)
     if rule.type is not Primitive.BINARY:
         value, cause = rule.parse(text)
     elif kind is str and _PADDED_BASE64.fullmatch(text):

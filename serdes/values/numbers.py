@@ -81,7 +81,7 @@ def integer_rule(type_: Primitive, *, lazy: bool) -> Rule:
 
     def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
         form = Numerals.of(raw, with_fraction=False)
-        plain = form.sound & (form.whole - (form.first_digit < int(most[0])) < len(most))
+        plain = form.valid & (form.whole - (form.first_digit < int(most[0])) < len(most))
         return plain, as_string(keep(raw, plain)).cast(arrow_type)
 
     return Rule(
@@ -145,7 +145,7 @@ def float_rule(type_: Primitive) -> Rule:
 
     def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
         form = Numerals.of(raw)
-        plain = form.sound & (form.whole + form.fraction <= _MAX_WRITTEN_DIGITS)
+        plain = form.valid & (form.whole + form.fraction <= _MAX_WRITTEN_DIGITS)
         text = as_string(keep(raw, plain))
         values = text.cast(arrow_type)
         intact = (form.whole + form.fraction)[plain] <= (_SAFE_SINGLE if single else _SAFE_DOUBLE)
@@ -214,7 +214,7 @@ def decimal_rule(type_: DecimalType) -> Rule:
     def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
         form = Numerals.of(raw)
         fits = (form.whole <= whole_digits) | ((form.whole == 1) & (form.first_digit == 0))
-        plain = form.sound & fits & (form.fraction <= type_.scale)
+        plain = form.valid & fits & (form.fraction <= type_.scale)
         text = as_string(keep(raw, plain))
         if form.whole[plain].max(initial=0) + type_.scale > _SAFE_DOUBLE:
             return plain, text.cast(arrow_type)

@@ -15,7 +15,7 @@ from serdes.values.json_scalars import REFUSED
 from serdes.values.numbers import big_decimal, java_float, java_whole, narrowing
 from serdes.values.rule import Parsed, Rule, shortcut_except
 from serdes.values.scalars import java_boolean, java_rule
-from serdes.values.text import BASE64, lazy_binary, without_halves
+from serdes.values.text import BASE64, lazy_binary, without_surrogates
 from serdes.values.time_formats import whole_moment
 from serdes.values.time_patterns import TimePattern, offset_seconds
 from serdes.values.times import ISO_YEAR, hive_timestamp
@@ -66,7 +66,7 @@ def openx_rule(type_: ScalarType, kind: type, patterns: Sequence[TimePattern]) -
     def parse(written: bytes) -> Parsed:
         number = openx_number(written) if kind is bytes else ""
         if isinstance(number, str):
-            text = without_halves(written)
+            text = without_surrogates(written)
             value, cause = _from_text(rule, text, kind in (str, bytes), patterns)
             return value, max(cause, Cause.UNDECODABLE) if text != written else cause
         value, cause = _from_number(rule, number, written, patterns)

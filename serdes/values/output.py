@@ -129,7 +129,8 @@ def to_ordinary(
                 keys = keys.fill_null(pa.Array.from_buffers(keys.type, 1, zeros)[0])
             return pa.MapArray.from_arrays(list_offsets(array), keys, items, mask=nulls)
         case StructType() | UnionType():
-            types = (Primitive.TINYINT,) * isinstance(type_, UnionType) + children(type_)
+            tag = (Primitive.TINYINT,) if isinstance(type_, UnionType) else ()
+            types = (*tag, *children(type_))
             parts = list(map(inner, array.flatten(), types))
             return pa.StructArray.from_arrays(parts, array.type.names, mask=nulls)
         case Primitive.STRING | CharType():

@@ -48,7 +48,7 @@ def char_rule(type_: CharType) -> Rule:
     return Rule(type_, pa.binary(), lambda text: hive_char(text, type_), shortcut, accepts)
 
 
-def without_halves(text: bytes) -> bytes:
+def without_surrogates(text: bytes) -> bytes:
     """Java writes ? for half of a surrogate pair, which an escape in JSON can give."""
     return re.sub(rb"\xed[\xa0-\xbf].", b"?", text)
 

@@ -27,7 +27,7 @@ _LONGEST_NUMERAL = 100
 class Numerals:
     """Which fields are digits, with perhaps a minus and a fraction, and how many of each."""
 
-    sound: Mask
+    valid: Mask
     whole: Indices
     fraction: Indices
     first_digit: Indices
@@ -45,26 +45,26 @@ class Numerals:
         has_point = point >= 0
         whole = np.where(has_point, point, lengths) - negative
         fraction = (lengths - point - 1) * has_point
-        sound = (others - negative == has_point) & (whole > 0) & (fraction >= has_point)
-        sound &= (lengths <= _LONGEST_NUMERAL) & mask(raw.is_valid())
-        return cls(sound, whole, fraction, data[starts + negative] - _ZERO)
+        valid = (others - negative == has_point) & (whole > 0) & (fraction >= has_point)
+        valid &= (lengths <= _LONGEST_NUMERAL) & mask(raw.is_valid())
+        return cls(valid, whole, fraction, data[starts + negative] - _ZERO)
 
 
 def plain_days(raw: pa.BinaryArray) -> tuple[Mask, NDArray[np.int32]]:
     """Which fields are just yyyy-MM-dd, and their days since 1970."""
     columns, lengths = _columns(raw, 10)
-    sound, days = _days(columns)
-    return sound & (lengths == 10), days
+    valid, days = _days(columns)
+    return valid & (lengths == 10), days
 
 
 def plain_moments(raw: pa.BinaryArray) -> tuple[Mask, NDArray[np.int64], NDArray[np.int32]]:
     """Likewise for yyyy-MM-dd HH:mm:ss with any fraction: the seconds, and the nanoseconds."""
     longest = pc.max(pc.binary_length(raw)).as_py() or 0
     columns, lengths = _columns(raw, min(max(longest, 19), 29))
-    sound, days = _days(columns)
-    sound &= (columns[10] == ord(" ")) | (columns[10] == ord("T"))
-    hour, minute, second = _numbers(columns[11:19], b"00:00:00", sound)
-    sound &= (hour < 24) & (minute < 60) & (second < 60)
+    valid, days = _days(columns)
+    valid &= (columns[10] == ord(" ")) | (columns[10] == ord("T"))
+    hour, minute, second = _numbers(columns[11:19], b"00:00:00", valid)
+    valid &= (hour < 24) & (minute < 60) & (second < 60)
     nanos, well_ended = np.zeros(len(raw), np.int32), lengths == 19
     if len(columns) > 20:
         is_inside = np.arange(20, len(columns), dtype=np.int32)[:, None] < lengths
@@ -73,7 +73,7 @@ def plain_moments(raw: pa.BinaryArray) -> tuple[Mask, NDArray[np.int64], NDArray
         nanos = _numbers(digits, b"0" * len(digits), has_fraction)[0] * 10 ** (9 - len(digits))
         well_ended |= has_fraction
     seconds = days.astype(np.int64) * SECONDS_PER_DAY + (hour * 3600 + minute * 60 + second)
-    return sound & well_ended, seconds, nanos
+    return valid & well_ended, seconds, nanos
 
 
 def _columns(raw: pa.BinaryArray, width: int) -> tuple[NDArray[np.uint8], Indices]:
@@ -84,23 +84,23 @@ def _columns(raw: pa.BinaryArray, width: int) -> tuple[NDArray[np.uint8], Indice
 
 
 def _days(columns: NDArray[np.uint8]) -> tuple[Mask, NDArray[np.int32]]:
-    sound = np.ones(columns.shape[1], np.bool_)
-    year, month, day = _numbers(columns[:10], b"0000-00-00", sound)
+    valid = np.ones(columns.shape[1], np.bool_)
+    year, month, day = _numbers(columns[:10], b"0000-00-00", valid)
     months = year * 12 + month
     days = _MONTH_STARTS.take(months - 1, mode="clip") + day - 1
-    sound &= (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1)
-    return sound & (days < _MONTH_STARTS.take(months, mode="clip")), days
+    valid &= (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1)
+    return valid & (days < _MONTH_STARTS.take(months, mode="clip")), days
 
 
-def _numbers(columns: NDArray[np.uint8], form: bytes, sound: Mask) -> list[Any]:
-    """The number for each run of 0 in `form`. Clears `sound` where a field has another form."""
+def _numbers(columns: NDArray[np.uint8], form: bytes, valid: Mask) -> list[Any]:
+    """The number for each run of 0 in `form`. Clears `valid` where a field has another form."""
     numbers: list[Any] = [np.int32(0)]
     for column, wanted in zip(columns, form, strict=True):
         if wanted == _ZERO:
             digit = column - _ZERO
-            sound &= digit <= 9
+            valid &= digit <= 9
             numbers[-1] = numbers[-1] * np.int32(10) + digit
         else:
-            sound &= column == wanted
+            valid &= column == wanted
             numbers.append(np.int32(0))
     return numbers

@@ -136,11 +136,11 @@ def _strptime(pattern: str) -> Shortcut | None:
     if (
         not is_plain
         or not are_apart
-        or letters not in ("HMdmy", "HMdmsy", *["Mdy"] * (local == pattern))
+        or not (letters in ("HMdmy", "HMdmsy") or (letters == "Mdy" and local == pattern))
     ):
         return None
     form = "".join(_STRPTIME.get(token, token) for token in tokens)
-    zone = r" [+-](0\d|1[0-7])[0-5]\d" * (local != pattern)
+    zone = r" [+-](0\d|1[0-7])[0-5]\d" if local != pattern else ""
 
     def shortcut(raw: pa.BinaryArray) -> tuple[Mask, pa.Array]:
         plain = matches(raw, rf"[\w ./:-]*\b[1-8]\d{{3}}\b[\w ./:-]*{zone}")

@@ -52,15 +52,19 @@ def test_python_values_are_converted():
 @pytest.mark.parametrize(
     ("table", "row", "said"),
     [
-        (design("a STRING"), {"a": "x|y"}, 'a: would not read back (at row 1: "x|y" becomes "x")'),
+        (
+            design("a STRING"),
+            {"a": "x|y"},
+            'a: would be read back as a different value (at row 1: "x|y" becomes "x")',
+        ),
         (design("a STRING"), {"a": "\\N"}, "becomes NULL"),
-        (design("a STRING"), {"a": "x\ry"}, "a line end inside a value"),
+        (design("a STRING"), {"a": "x\ry"}, "a line break inside a value"),
         (design("a STRING"), {"a": "\ufeffx"}, 'becomes "x"'),
         (design("a ARRAY<STRING>"), {"a": [""]}, '[""] becomes []'),
         (design("a STRING", {"serialization.encoding": "latin1"}), {"a": "€"}, 'becomes "?"'),
         (design("a DECIMAL(5,2)", {}, serde=OPENX), {"a": 1}, "1.00 becomes NULL"),
-        (design("a DOUBLE", {}, serde=OPENX), {"a": float("nan")}, "Hive fails to write it"),
-        (design("a INT"), {"a": "abc"}, 'a: as INT, unparsable (at row 1: "abc")'),
+        (design("a DOUBLE", {}, serde=OPENX), {"a": float("nan")}, "Hive cannot write it"),
+        (design("a INT"), {"a": "abc"}, 'a: while converting to INT, unparsable (at row 1: "abc")'),
         (design("a INT"), {"b": 1}, "keys that no column reads"),
     ],
 )
@@ -71,9 +75,9 @@ def test_a_value_that_would_not_survive_is_reported(table, row, said):
 def test_csv_writes_null_as_an_empty_field_unless_empty_text_is_there_too():
     table, out = design("a STRING, b STRING", {}, serde=OPEN_CSV), io.BytesIO()
     written = serdes.write([{"a": "x"}, {"a": ""}], table, out)
-    assert "each NULL (2) is written as an empty field" in written.notices[0]
+    assert "each NULL (2 in total) is written as an empty field" in written.notices[0]
     (loss,) = losses([{"a": "x"}, {"a": "y", "b": ""}], table)
-    assert loss == "1 value of b: NULL and empty text would be the same in CSV (at row 1)"
+    assert loss == "1 value of b: NULL and the empty string would look the same in CSV (at row 1)"
 
 
 def test_nan_and_escaped_delimiters_survive():
@@ -104,10 +108,10 @@ def test_a_loss_or_an_interruption_leaves_the_old_file_and_nothing_else(tmp_path
 @pytest.mark.parametrize(
     ("name", "codec", "said"),
     [
-        ("in.txt", None, "is an input"),
-        ("link", None, "is an input"),
-        ("out.txt", "gzip", "end it in .gz"),
-        ("out.gz", "none", "drop .gz"),
+        ("in.txt", None, "is one of the input files"),
+        ("link", None, "is one of the input files"),
+        ("out.txt", "gzip", "End the name with .gz"),
+        ("out.gz", "none", "Remove .gz from the name"),
         ("out.snappy", None, "cannot write snappy"),
         ("out.xz", None, "cannot write .xz"),
         ("no/such/folder", None, "Cannot write"),
@@ -125,7 +129,7 @@ def test_a_bad_destination_is_refused(tmp_path, name, codec, said):
 
 def test_a_serde_that_only_reads_refuses_even_no_rows():
     table = regex_design("a STRING", "(.*)")
-    with pytest.raises(DesignError, match="RegexSerDe only reads"):
+    with pytest.raises(DesignError, match="RegexSerDe can read but cannot write"):
         serdes.write([], table, io.BytesIO())
     contrib = replace(table.table, serde="org.apache.hadoop.hive.contrib.serde2.RegexSerDe")
     with pytest.raises(DesignError, match=r"output\.format\.string"):
@@ -137,7 +141,7 @@ def test_for_a_spreadsheet_formulas_stay_text_and_numbers_stay_numbers():
     target, out = serdes.converted(design("`=x` STRING"), "csv"), io.BytesIO()
     rows = [{"=x": text} for text in texts]
     written = serdes.write(rows, target, out, allow_loss=True, for_spreadsheet=True)
-    assert written.notices[-1].endswith("for a spreadsheet: 5.")
+    assert written.notices[-1].endswith("does not run them as formulas: 5.")
     assert out.getvalue().decode().splitlines() == [
         *("'=x", "'=1+1", "'@SUM(A1)", "'-1+1", "' +cmd"),
         *("-1.5", "+1e3", "a=b", ""),

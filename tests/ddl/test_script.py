@@ -24,11 +24,11 @@ DELIMITED = "CREATE TABLE t (a INT) ROW FORMAT DELIMITED"
             "CREATE TABLE t (a INT) LOCATION '/d' TBLPROPERTIES ('a'='b')",
         ),
         ("CREATE TABLE t (\ntime INT)", 2, "`time`", "CREATE TABLE t (`time` INT)"),
-        ("CREATE TABLE t (a INT,\n)", 2, "comma too many", "CREATE TABLE t (a INT)"),
+        ("CREATE TABLE t (a INT,\n)", 2, "extra comma", "CREATE TABLE t (a INT)"),
         (
             "CREATE TABLE t (a INT) STORED AS ORC\nTBLPROPERTIES ('orc.compress'='bzip2')",
             2,
-            "ORC has no codec bzip2",
+            "ORC has no compression codec named bzip2",
             "CREATE TABLE t (a INT) STORED AS ORC TBLPROPERTIES ('orc.compress'='ZLIB')",
         ),
         (
@@ -68,7 +68,7 @@ def test_nothing_in_a_script_is_dropped_silently():
         [4, 7],
         [1, 8],
     ]
-    assert [warning[:29] for warning in script.warnings] == ["Line 6: This changes the tabl"]
+    assert [warning[:29] for warning in script.warnings] == ["Line 6: This statement change"]
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -92,7 +92,7 @@ def test_a_misspelt_or_misplaced_property_gets_a_warning(clause, said):
 
 @pytest.mark.parametrize(
     ("partitioned", "remark"),
-    [("", "overruled by '|'"), ("PARTITIONED BY (p INT)", "wins over '|'")],
+    [("", "overruled by '|'"), ("PARTITIONED BY (p INT)", "overrides '|'")],
 )
 def test_the_description_tells_which_value_wins(partitioned, remark):
     design = parse_ddl(
@@ -125,9 +125,17 @@ def test_sql_as_people_have_it(pasted):
     ("sql", "line", "said"),
     [
         ("\ncreate table ${hivevar:db}.t (a int)", 2, "variable db is not set"),
-        ("create table t (\na int comment 'user's',\nb int comment 'x')", 2, "quote is unpaired"),
+        (
+            "create table t (\na int comment 'user's',\nb int comment 'x')",
+            2,
+            "quote without a matching closing quote",
+        ),
         ("create table t (a int comment ‘x’)", 1, "curly"),
-        ("SET a=xxxxxxxxxx;\n" + "SET a=${a}${a}${a}${a};\n" * 30, 1, "grow past"),
+        (
+            "SET a=xxxxxxxxxx;\n" + "SET a=${a}${a}${a}${a};\n" * 30,
+            1,
+            "variables adds more than the limit",
+        ),
     ],
     ids=range(4),
 )
@@ -139,4 +147,8 @@ def test_a_refusal_names_the_cause(sql, line, said):
 
 def test_dropping_a_middle_column_is_told_to_shift_the_others():
     old, new = (parse_ddl(f"CREATE TABLE t (a INT, {more}c INT)") for more in ("b INT, ", ""))
-    assert serdes.export(new, parts=["alter"], imported=old).notes[0].endswith("read for c.")
+    assert (
+        serdes.export(new, parts=["alter"], imported=old)
+        .notes[0]
+        .endswith("read a different field: c.")
+    )

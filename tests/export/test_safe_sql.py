@@ -96,7 +96,7 @@ def test_a_translated_table_is_imported_as_one_that_owns_no_file(stamp):
     imported = parse_script(OLD.replace("'team' = 'sales'", marks))
     table = imported.designs[0].table
     assert (table.external, table.table_properties) == (True, {})
-    assert "dropping the exported table deletes no file" in imported.warnings[0]
+    assert "dropping the exported table does not delete any files" in imported.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_table_that_owns_its_files_gets_a_warning(before, after, target):
     ],
 )
 def test_a_table_that_is_more_than_its_files_is_refused_without_harmful_advice(mark, kind):
-    with pytest.raises(SqlError, match=f"{kind}.*keep the property") as raised:
+    with pytest.raises(SqlError, match=f"{kind}.*Do not remove the property") as raised:
         parse_script(f"CREATE TABLE t (a INT) STORED AS PARQUET TBLPROPERTIES ({mark})")
     assert "Remove" not in str(raised.value)
 
@@ -204,17 +204,20 @@ def test_spark_keeps_a_json_tables_properties_or_names_them():
     )
     kit = serdes.export(design, "spark")
     assert "TBLPROPERTIES (\n  'team' = 'sales'\n)" in script(kit)
-    assert "Spark's JSON reader does not take owner, text.null.empty.line: left out." in kit.notes
+    assert (
+        "Spark's JSON reader does not support these properties, so the export leaves them out: "
+        "owner, text.null.empty.line."
+    ) in kit.notes
 
 
 def test_the_kit_says_what_was_compared():
     table = f"CREATE EXTERNAL TABLE t (a STRING) {CSV} TBLPROPERTIES ('skip.header.line.count'='1')"
     design, file = parse_ddl(table), File("f", b"name\nAnn\n")
     whole = serdes.export(design, "spark", sources=file)
-    assert whole.checked == "We know of no value that would differ in the 1 row of the files."
+    assert whole.checked == "We know of no differences from the preview in the 1 row of the files."
     bare = serdes.export(design, "spark", sources=file, parts=["table"])
     assert [each.text for each in bare.differences] == ["Spark SQL returns header lines as rows."]
-    assert "no value" not in bare.checked
+    assert "no differences" not in bare.checked
     unknown = Design(replace(design.table, serde="com.example.Own"))
     assert serdes.export(unknown, "spark", sources=file).checked.startswith("No rows were compared")
     assert serdes.export(design, "trino").checked.startswith("No rows were compared")
@@ -233,5 +236,5 @@ def test_a_description_whose_tabs_became_spaces_is_read_whole(name, spaced):
 @pytest.mark.parametrize("squeezed", [lambda line: " ".join(line.split()), str.lstrip])
 def test_a_description_that_lost_its_layout_is_refused(squeezed):
     lines = (PRINTED / "described-0.txt").read_text(encoding="utf-8").splitlines()
-    with pytest.raises(SqlError, match="tabs between the cells are gone"):
+    with pytest.raises(SqlError, match="tabs between the cells are missing"):
         parse_script("\n".join(squeezed(line).replace("\t", " ") for line in lines))

@@ -30,7 +30,7 @@ def test_athena_gets_an_external_table_on_s3_and_strings_under_open_csv():
         "s3://b/t/",
         "STRING",
     )
-    assert "So these are STRING, as in the preview: a." in kit.notes[0]
+    assert "These columns are therefore exported as STRING, as in the preview: a." in kit.notes[0]
 
 
 @pytest.mark.parametrize("name", ["parts", "access-log", "orders", "hosts"])
@@ -50,10 +50,11 @@ def test_impala_gets_the_null_format_as_a_table_property_and_a_note_on_inf():
 def test_what_a_target_lacks_is_a_note():
     skewed = parse_ddl("CREATE TABLE t (a INT) SKEWED BY (a) ON (1)")
     notes = serdes.export(skewed, "trino", parts=["table", "load"], load_from="/in").notes
-    assert [note[:28] for note in notes] == [
-        "Trino does not take SKEWED B",
-        "Left out: LOAD DATA. Trino h",
+    assert [note.partition(".")[0] for note in notes] == [
+        "Trino does not support SKEWED BY, so the export leaves that part out",
+        "Left out of the script: LOAD DATA",
     ]
+    assert "Trino does not support LOAD DATA" in notes[1]
 
 
 def test_a_note_cannot_end_its_comment():

@@ -76,9 +76,9 @@ def test_any_pattern_gives_rows_or_our_own_error(pattern):
     [
         (r"(\X)", "grapheme"),
         (r"(?U)(\w)", r"\(\?U\)"),
-        ("((?:a{1000}){1000})", "this large"),
-        ("(" * 200 + ")" * 200, "nested over 100"),
-        ("(a)" + "b" * 30_000, "over 20,000"),
+        ("((?:a{1000}){1000})", "more than 200,000 parts"),
+        ("(" * 200 + ")" * 200, "nested more than 100"),
+        ("(a)" + "b" * 30_000, "longer than 20,000"),
     ],
     ids=lambda value: value[:20],
 )
@@ -95,7 +95,7 @@ def test_an_error_names_the_character():
 def test_a_runaway_match_is_stopped_and_its_line_named(monkeypatch):
     monkeypatch.setattr(matching, "SECONDS_PER_BATCH", 0.3)
     runaway = regex_design("v STRING", r"((?:a|aa)+)\1\d")
-    with pytest.raises(InputError, match="f, line 2: the regex ran past its time limit"):
+    with pytest.raises(InputError, match="f, line 2: the regex exceeded its time limit"):
         check(File("f", b"b\n" + b"a" * 80 + b"\n"), runaway)
 
 

@@ -77,7 +77,7 @@ def test_nesting_works_up_to_its_limit_and_is_refused_beyond(serde):
         return File("f", b'{"a":"[[["}\n{"a":' + b"[" * depth + b"]" * depth + b"}\n")
 
     assert len(list(serdes.read(nested(199), json_design("a STRING", serde)))[1]["a"]) == 398
-    with pytest.raises(InputError, match=r"line 2: .* over 200 levels"):
+    with pytest.raises(InputError, match=r"line 2: .* more than 200 levels"):
         serdes.check(nested(100_000), json_design("a STRING", serde))
 
 

@@ -50,7 +50,7 @@ def test_values_get_their_types_and_causes(table):
     ]
     explanation = serdes.explain(table, b"no colon", 0)
     assert explanation.cause is Cause.REFUSED_LINE
-    assert "Pairs raises ValueError: not enough values" in explanation.sentence
+    assert "Pairs raised ValueError: not enough values" in explanation.sentence
 
 
 def test_statistics_count_rows_and_raw_bytes(table):
@@ -60,7 +60,7 @@ def test_statistics_count_rows_and_raw_bytes(table):
 
 
 def test_without_serialize_it_refuses_to_write(table, tmp_path):
-    with pytest.raises(DesignError, match="Pairs only reads"):
+    with pytest.raises(DesignError, match="Pairs can read but cannot write"):
         serdes.write(serdes.read(File("f", b"1:a\n"), table), table, tmp_path / "out")
     assert not list(tmp_path.iterdir())
 
@@ -70,7 +70,7 @@ def test_without_serialize_it_refuses_to_write(table, tmp_path):
     [
         ("no_such_module:X", "No module named"),
         ("json:loads", "must be a subclass"),
-        (f"{__name__}:Nameless", "lacks class_name, label, summary, deserialize"),
+        (f"{__name__}:Nameless", "does not define class_name, label, summary, deserialize"),
         (f"{__name__}:Impostor", "another SerDe has the class name"),
     ],
 )
@@ -93,9 +93,9 @@ class Counter(Pairs):
 
 def test_a_plugins_own_errors_are_told_and_never_raised(monkeypatch):
     registry(monkeypatch, f"{__name__}:Counter")
-    with pytest.raises(DesignError, match="raises KeyError: 'form'"):
+    with pytest.raises(DesignError, match="raised KeyError: 'form'"):
         serdes.preview([], design("n INT", {}, serde=Counter.class_name))
     table, out = design("n INT", {"form": "%d:"}, serde=Counter.class_name), io.BytesIO()
     written = serdes.write([{"n": 1}, {"n": None}], table, out, allow_loss=True)
     assert out.getvalue() == b"1:\n"
-    assert "raises TypeError" in str(written.losses[0])
+    assert "raised TypeError" in str(written.losses[0])

@@ -24,8 +24,8 @@ def test_the_four_examples_hold_in_the_preview_in_the_export_and_on_hive():
 def test_the_export_says_where_the_stock_serde_differs():
     log = design("host STRING, code CHAR(2)", {}, serde=f"{TEXT}.log.CommonFormatLogSerDe")
     remarks, _, statement = serdes.to_ddl(log).partition("CREATE")
-    assert "never shipped" in remarks
-    assert "Where a line lacks code" in remarks
+    assert "never released" in remarks
+    assert "When a line has no value for code" in remarks
     assert REGEX in statement
 
 

@@ -56,16 +56,16 @@ def test_content_that_contradicts_the_extension_is_named(codec, suffix):
         problem = content_problem(file)
     except InputError as error:
         problem = str(error)
-    assert problem is None if suffix == codec.suffix else f"holds {codec.name} data" in problem
+    assert problem is None if suffix == codec.suffix else f"contains {codec.name} data" in problem
 
 
 @pytest.mark.parametrize(
     ("name", "compress", "said"),
     [
-        ("a.snappy", cramjam.snappy.compress, "framing other than Hadoop's"),
-        ("a.lz4", cramjam.lz4.compress, "lz4 program's framing"),
+        ("a.snappy", cramjam.snappy.compress, "not in Hadoop's Snappy format"),
+        ("a.lz4", cramjam.lz4.compress, "frame format of the lz4 program"),
         ("a.gz", lzma.compress, "xz data"),
-        ("a.gz", lambda data: gzip.compress(data) + bytes(20), "is damaged"),
+        ("a.gz", lambda data: gzip.compress(data) + bytes(20), "is corrupt"),
     ],
 )
 def test_what_hadoop_cannot_read_is_named(name, compress, said):
@@ -81,12 +81,12 @@ def test_text_that_starts_like_a_codec_is_text(data):
 
 
 def test_a_vast_declared_length_allocates_nothing():
-    with pytest.raises(InputError, match="over the limit of 4 MB"):
+    with pytest.raises(InputError, match="larger than the limit of 4 MB"):
         plain("a.lz4", b"\x08\0\0\0\0\xff\xff\xff")
 
 
 def test_a_file_that_unpacks_to_more_than_its_limit_is_refused():
     packed, table = gzip.compress(b"1\n" * 500), design("a INT")
     assert serdes.check(File("f.gz", packed, most_unpacked=1000), table).rows == 500
-    with pytest.raises(InputError, match=r"f\.gz unpacks to over the limit"):
+    with pytest.raises(InputError, match=r"f\.gz is too large after decompression.*over the limit"):
         serdes.check(File("f.gz", packed, most_unpacked=999), table)

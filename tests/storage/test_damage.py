@@ -42,7 +42,7 @@ def test_a_cut_file_is_named_as_such_and_never_read_as_whole(source):
         try:
             count = len(list(serdes.read(cut, design)))
         except InputError as error:
-            assert re.match(r"cut is (cut off|damaged).* again\.$", str(error))
+            assert re.match(r"cut is (truncated|corrupt).* again\.$", str(error))
         else:
             # Nothing tells a cut that falls exactly between two records from the file's end.
             assert design.table.stored_as not in ("ORC", "PARQUET")
@@ -70,7 +70,7 @@ def test_the_rows_before_a_cut_are_previewed_and_never_converted():
     cut = File("cut.avro", file.content[: file.size // 2])
     assert serdes.detect(cut).table.columns == design.table.columns
     assert len(serdes.preview(cut, design).rows) == 100
-    with pytest.raises(InputError, match="cut off"):
+    with pytest.raises(InputError, match="truncated"):
         serdes.write(serdes.read(cut, design), design, io.BytesIO(), allow_loss=True)
 
 

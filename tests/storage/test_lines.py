@@ -42,18 +42,18 @@ def test_a_cut_compressed_file_gives_its_whole_lines_and_says_so(name, compress)
     found = [record for _, record in numbered(reader)]
     assert 4000 < len(found) < 7000
     assert found == whole[: len(found)]
-    assert f"cut off after line {len(found):,}" in reader.notice
+    assert f"truncated after line {len(found):,}" in reader.notice
 
 
 def test_a_cut_plain_file_keeps_its_last_line_as_hive_does_and_says_so():
     reader = LineReader(File("f", b"1,a\n2,"), Framing())
     assert numbered(reader) == [(1, b"1,a"), (2, b"2,")]
-    assert "no line end after line 2" in reader.notice
+    assert "no line break after line 2" in reader.notice
 
 
 def test_an_endless_record_is_refused(monkeypatch):
     monkeypatch.setattr(lines, "MAX_RECORD_BYTES", 1 << 20)
-    with pytest.raises(InputError, match="line 2: the record is over the limit of 1 MB"):
+    with pytest.raises(InputError, match="line 2: the record is larger than the limit of 1 MB"):
         numbered(LineReader(File("f", b"a\n" + b"b" * (3 << 20)), Framing()))
 
 
@@ -61,7 +61,7 @@ def test_an_endless_record_is_refused(monkeypatch):
     ("name", "data", "said"),
     [
         ("f.gz", b"plain\n", "its content is not"),
-        ("f.gz", gzip.compress(b"a\n", mtime=0)[:-8] + bytes(8), "is damaged"),
+        ("f.gz", gzip.compress(b"a\n", mtime=0)[:-8] + bytes(8), "is corrupt"),
         ("f.snappy", b"plain text\n", "its content is not"),
     ],
 )
@@ -75,8 +75,8 @@ def test_unreadable_files_are_named(name, data, said):
     [
         ("f", b"", "is empty"),
         ("f.gz", gzip.compress(b"", mtime=0), "is empty"),
-        ("f.bz2", bz2.compress(b"a\n" * 99)[:25], "cut off before any text"),
-        ("f.csv", b"\xff\xd8\xff\xe0", "a picture"),
+        ("f.bz2", bz2.compress(b"a\n" * 99)[:25], "truncated before any text"),
+        ("f.csv", b"\xff\xd8\xff\xe0", "an image"),
         ("f.csv", b"PK\x03\x04", "a workbook"),
         ("f.csv", gzip.compress(b"a", mtime=0), "name ends in .gz"),
         ("f.csv", "a\n".encode("utf-16"), "UTF-16"),
@@ -98,5 +98,5 @@ def test_a_folder_is_listed_as_hive_lists_it(tmp_path):
         (tmp_path / name).write_text("1\n")
     assert [file.name for file in list_files(tmp_path)] == ["a", "b"]
     (tmp_path / "old").mkdir()
-    with pytest.raises(InputError, match="a folder inside"):
+    with pytest.raises(InputError, match="is a subfolder of"):
         list_files(tmp_path)

@@ -6,7 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from serdes.ddl import create_writer
-from serdes.ddl.stock_serdes import has_union, with_openx, with_stock_serde, with_text_where_needed
+from serdes.ddl.stock_serdes import (
+    has_union,
+    with_openx,
+    with_standard_serde,
+    with_text_where_needed,
+)
 from serdes.ddl.time_formats import with_joda_formats
 from serdes.engines.trino.queries import TrinoSql
 from serdes.formats import SERDES
@@ -25,7 +30,7 @@ from serdes.model.types import ArrayType, HiveType, MapType, Primitive, StructTy
 ORC_BY_POSITION = "orc.column.index.access"
 _AVRO_URL = "avro.schema.url"
 # What Athena refuses in the name of a struct's field.
-_ODD = re.compile(r"[^\w.]", re.ASCII)
+_INVALID_CHARACTER = re.compile(r"[^\w.]", re.ASCII)
 
 
 class AthenaTarget(TrinoSql):
@@ -35,10 +40,10 @@ class AthenaTarget(TrinoSql):
     quotes_partition_numbers = False
     timestamp = "TIMESTAMP"
 
-    def respelt(self, table: Table) -> Table:
-        table = self.of_plain_files(self.without(table, "skew", "constraints"))
-        table = with_stock_serde(table, self.notes)
-        self.note_odd_names(table)
+    def to_supported(self, table: Table) -> Table:
+        table = self.require_plain_files(self.without(table, "skew", "constraints"))
+        table = with_standard_serde(table, self.notes)
+        self.note_unsafe_names(table)
         if table.serde not in SERDES:
             raise self.refusal(
                 f"a table that uses {table.serde}, because it does not support custom SerDes"
@@ -67,14 +72,14 @@ class AthenaTarget(TrinoSql):
             table = with_openx(
                 table, "which can read a JSON object or array into a STRING column", self.notes
             )
-        if _odd_fields(table):
+        if _invalid_fields(table):
             table = with_openx(
                 table, "which can map a JSON key to a field with a different name", self.notes
             )
         serde = HCatalogJsonSerDe.class_name if table.serde == HIVE_JSON else table.serde
         return replace(table, serde=serde, external=True, location=self._on_s3(table))
 
-    def spelt(self, table: Table) -> Table:
+    def with_engine_settings(self, table: Table) -> Table:
         table = self._with_plain_fields(table)
         if table.stored_as == "AVRO":
             return self._with_avro_schema(table)
@@ -87,14 +92,14 @@ class AthenaTarget(TrinoSql):
         return self.with_times_as_text(table)
 
     def _with_plain_fields(self, table: Table) -> Table:
-        if not (odd := _odd_fields(table)):
+        if not (odd := _invalid_fields(table)):
             return table
-        names = {name: _ODD.sub("_", name) for name in odd}
+        names = {name: _INVALID_CHARACTER.sub("_", name) for name in odd}
         taken = [name.lower() for name in (*_fields(table), *(c.name for c in table.columns))]
         new = [name.lower() for name in names.values()]
         is_json = table.serde == OpenXJsonSerDe.class_name
-        goes_by_name = table.stored_as in ("ORC", "PARQUET", "AVRO")
-        if goes_by_name or set(new) & set(taken) or len(set(new)) < len(new):
+        matches_by_name = table.stored_as in ("ORC", "PARQUET", "AVRO")
+        if matches_by_name or set(new) & set(taken) or len(set(new)) < len(new):
             raise self.refusal(
                 f"a struct with a field named {odd[0]!r}",
                 "It allows only ASCII letters, digits, _ and . in a field name. Remove the "
@@ -210,8 +215,8 @@ def _fields(table: Table) -> list[str]:
     return list(dict.fromkeys(name for struct in structs for name, _ in struct.fields))
 
 
-def _odd_fields(table: Table) -> list[str]:
-    return list(filter(_ODD.search, _fields(table)))
+def _invalid_fields(table: Table) -> list[str]:
+    return list(filter(_INVALID_CHARACTER.search, _fields(table)))
 
 
 def _renamed(type_: HiveType, names: dict[str, str]) -> HiveType:

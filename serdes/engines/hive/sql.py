@@ -19,7 +19,7 @@ class HiveTarget(Target):
     label = "Hive 4"
     evidence = "This export is tested on Hive 4.1.0."
 
-    def respelt(self, table: Table) -> Table:
+    def to_supported(self, table: Table) -> Table:
         serde = SERDES.get(table.serde)
         if table.serde == MultiDelimitSerDe.class_name:
             self.notes.append(

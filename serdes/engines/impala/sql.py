@@ -26,7 +26,7 @@ from serdes.model.table import (
 from serdes.model.types import INTEGER_BITS, DecimalType, Primitive, ScalarType
 
 _CLAUSES = (lazy_simple.FIELD_DELIM.key, lazy_simple.ESCAPE.key)
-_HONOURED = (*_CLAUSES, lazy_simple.NULL_FORMAT.key, "skip.header.line.count", "line.delim")
+_SUPPORTED = (*_CLAUSES, lazy_simple.NULL_FORMAT.key, "skip.header.line.count", "line.delim")
 _FOR_NESTING = (lazy_simple.COLLECTION_DELIM.key, lazy_simple.MAPKEY_DELIM.key)
 _READS = (LAZY_SIMPLE, HIVE_JSON, ColumnarSerDe.class_name)
 _READS_TOO = tuple(USUAL_SERDES[name] for name in ("ORC", "PARQUET", "AVRO"))
@@ -99,11 +99,11 @@ class ImpalaTarget(Target):
             else f"from_unixtime({number})"
         )
 
-    def respelt(self, table: Table) -> Table:
-        table = self.of_plain_files(self.without(table, "buckets", "skew", "constraints"))
+    def to_supported(self, table: Table) -> Table:
+        table = self.require_plain_files(self.without(table, "buckets", "skew", "constraints"))
         serde = SERDES.get(table.serde)
         table = serde.for_hive(table) if serde else table
-        self.note_odd_names(table)
+        self.note_unsafe_names(table)
         is_json_inside = table.serde == HIVE_JSON and table.stored_as != TEXTFILE
         if table.serde not in (*_READS, *_READS_TOO) or is_json_inside:
             raise self.refusal(f"a table that uses {serde.label if serde else table.serde}")
@@ -118,12 +118,12 @@ class ImpalaTarget(Target):
                     f"Impala does not return the nested column {column.name} for SELECT *."
                 )
         read = SERDES[table.serde].properties if table.serde in _READS else ()
-        for key in sorted(table.properties.keys() - {*_HONOURED, *_FOR_NESTING}):
+        for key in sorted(table.properties.keys() - {*_SUPPORTED, *_FOR_NESTING}):
             if key != lazy_simple.TIMESTAMP_FORMATS.key and any(p.covers(key) for p in read):
                 self.notes.append(f"Impala has no equivalent of the property {key}.")
         return table
 
-    def spelt(self, table: Table) -> Table:
+    def with_engine_settings(self, table: Table) -> Table:
         return self.with_times_as_text(table)
 
     def session_settings(self, table: Table) -> list[str]:
@@ -150,13 +150,13 @@ class ImpalaTarget(Target):
             if clauses and table.stored_as != "RCFILE"
             else USUAL_SERDES[table.stored_as]
         )
-        spelt = replace(
+        exported = replace(
             table,
             serde=HIVE_JSON if table.serde == HIVE_JSON else serde,
             serde_properties=clauses if serde == LAZY_SIMPLE else {},
             table_properties=settings,
         )
-        create = create_writer.create_table(spelt).replace(
+        create = create_writer.create_table(exported).replace(
             "\nROW FORMAT DELIMITED\nSTORED", "\nSTORED"
         )
         return [create, *self.add_partitions(table, table.partitions)]

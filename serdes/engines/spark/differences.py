@@ -16,7 +16,7 @@ from serdes.storage.files import File
 from serdes.values.encoding import ENCODING
 from serdes.values.times import hive_date
 
-_ROLLS = "rolls an invalid date or time over to a valid one instead of returning NULL"
+_ROLLS_OVER = "rolls an invalid date or time over to a valid one instead of returning NULL"
 _JAVA_DAY = r"\d{4}-(0?[1-9]|1[0-2])-(0?[1-9]|[12]\d|3[01])"
 _CLOCK = r"([01]?\d|2[0-3]):[0-5]?\d(:[0-5]?\d(\.\d*)?)?"
 _ZONE = r" ?(Z|UTC|[+-]\d\d:?\d\d)"
@@ -67,7 +67,7 @@ class SparkDifferences(DifferenceRules):
             return "returns NULL for a decimal with spaces around it"
         if field.type is Primitive.DATE and field.is_null == bool(re.fullmatch(_JAVA_DAY, text)):
             return (
-                _ROLLS
+                _ROLLS_OVER
                 if field.is_null
                 else "returns NULL for a date that is not exactly in the form yyyy-MM-dd"
             )
@@ -80,7 +80,7 @@ class SparkDifferences(DifferenceRules):
                     "timestamp.formats is set"
                 )
             if is_read and field.is_null:
-                return _ROLLS
+                return _ROLLS_OVER
             is_local = re.fullmatch(rf"{DAY}T[\d:.]+", text)
             has_t = any("'T'" in each for each in time_formats(self.table))
             if not is_read and not field.is_null and (not has_patterns or (is_local and not has_t)):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from serdes.ddl import create_writer
-from serdes.ddl.stock_serdes import has_union, with_stock_serde, with_text_where_needed
+from serdes.ddl.stock_serdes import has_union, with_standard_serde, with_text_where_needed
 from serdes.ddl.target import Target
 from serdes.ddl.time_formats import (
     ISO_8601,
@@ -52,9 +52,9 @@ class SparkTarget(Target):
         number = self.cast(sql, Primitive.BIGINT)
         return f"timestamp_millis({number})" if millis else f"from_unixtime({number})"
 
-    def respelt(self, table: Table) -> Table:
-        table = self.of_plain_files(self.without(table, "skew", "constraints"))
-        table = with_stock_serde(table, self.notes)
+    def to_supported(self, table: Table) -> Table:
+        table = self.require_plain_files(self.without(table, "skew", "constraints"))
+        table = with_standard_serde(table, self.notes)
         if table.serde not in SERDES:
             self.notes.append(
                 f"Spark needs a jar that contains {table.serde} and is built for Hive 2.3."
@@ -74,7 +74,7 @@ class SparkTarget(Target):
             table = self.without(table, "buckets")
         return replace(table, external=bool(table.location))
 
-    def spelt(self, table: Table) -> Table:
+    def with_engine_settings(self, table: Table) -> Table:
         if table.serde not in JSON_SERDES:
             return with_joda_formats(table)
         # Its JSON reader takes ISO 8601 by itself.
@@ -100,7 +100,7 @@ class SparkTarget(Target):
         return [create, *self.add_partitions(table, table.partitions)]
 
     def _with_serde(self, table: Table) -> str:
-        """Spark drops NULL DEFINED AS, so every setting is spelt as a property."""
+        """Spark drops NULL DEFINED AS, so every setting is written as a property."""
         serde, plain = SERDES.get(table.serde), unpartitioned(table)
         settings = dict(plain.serde_properties)
         if serde and table.stored_as in (TEXTFILE, SEQUENCEFILE, "RCFILE"):
@@ -109,20 +109,21 @@ class SparkTarget(Target):
         if delimiter := settings.get(lazy_simple.COLLECTION_DELIM.key):
             settings[_OLD_COLLECTION_DELIM] = delimiter
         own = {key: value for key, value in plain.table_properties.items() if key not in settings}
-        spelt = replace(table, serde_properties=settings, table_properties=own)
-        return create_writer.create_table(spelt, as_properties=True)
+        exported = replace(table, serde_properties=settings, table_properties=own)
+        return create_writer.create_table(exported, as_properties=True)
 
     def _json(self, table: Table) -> str:
-        def spelt(column: Column) -> str:
-            # Spark's JSON reader matches keys in exact case, so a column is spelt as its key is.
+        def definition(column: Column) -> str:
+            # Spark's JSON reader matches keys in exact case, so a column is named like its key.
             key = self.name(self.facts.spellings.get(column.name, column.name))
             return key + create_writer.column_sql(column).removeprefix(self.name(column.name))
 
-        columns = ",\n".join(f"  {spelt(c)}" for c in (*table.columns, *table.partition_columns))
-        folders = ", ".join(self.name(column.name) for column in table.partition_columns)
-        encoding = table.properties.get(ENCODING.key, "") * (
-            table.serde == HCatalogJsonSerDe.class_name
+        columns = ",\n".join(
+            f"  {definition(c)}" for c in (*table.columns, *table.partition_columns)
         )
+        folders = ", ".join(self.name(column.name) for column in table.partition_columns)
+        has_encoding = table.serde == HCatalogJsonSerDe.class_name
+        encoding = table.properties.get(ENCODING.key, "") if has_encoding else ""
         declared = (*SERDES[table.serde].properties, *FILE_PROPERTIES)
         unread = {key for key in table.properties if any(p.covers(key) for p in declared)}
         unread |= table.serde_properties.keys() | (table.table_properties.keys() & _RESERVED)

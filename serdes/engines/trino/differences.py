@@ -15,7 +15,7 @@ from serdes.values.arrays import mask, null_where
 from serdes.values.encoding import ENCODING
 from serdes.values.rule import Cells
 
-_ROLLS = "rolls an invalid date or time over to a valid one instead of returning NULL"
+_ROLLS_OVER = "rolls an invalid date or time over to a valid one instead of returning NULL"
 _FLOATS = (Primitive.FLOAT, Primitive.DOUBLE)
 
 
@@ -25,7 +25,7 @@ class TrinoDifferences(DifferenceRules):
     def ignored(self) -> dict[str, str]:
         return {ENCODING.key: "ignores the encoding setting and reads every file as UTF-8"}
 
-    def amended(self, cells: Cells) -> Cells:
+    def adjusted(self, cells: Cells) -> Cells:
         if cells.type is Primitive.BOOLEAN and self.table.serde == RegexSerDe.class_name:
             return replace(cells, values=null_where(cells.values, mask(cells.raw.is_null())))
         return cells
@@ -60,12 +60,12 @@ class TrinoDifferences(DifferenceRules):
             re.fullmatch(f"{DAY}( .*)?", text)
         ):
             return (
-                _ROLLS
+                _ROLLS_OVER
                 if field.is_null
                 else "returns NULL for a date that is followed by T or other text"
             )
         if field.type is Primitive.TIMESTAMP and field.is_null and re.fullmatch(MOMENT, text):
-            return _ROLLS
+            return _ROLLS_OVER
         return self.of_stored(field)
 
     def of_stored(self, field: ReadValue) -> str | None:

@@ -85,7 +85,6 @@ class TrinoSql(Target):
     def from_epoch(self, sql: str, *, millis: bool) -> str:
         number = self.cast(f"CAST({sql} AS VARCHAR)", Primitive.BIGINT)
         unit = "millisecond" if millis else "second"
-        moment = (
-            f"try(date_add('{unit}', {number}, TIMESTAMP '1970-01-01 00:00:00{'.000' * millis}'))"
-        )
+        epoch = "1970-01-01 00:00:00.000" if millis else "1970-01-01 00:00:00"
+        moment = f"try(date_add('{unit}', {number}, TIMESTAMP '{epoch}'))"
         return moment if millis else f"CAST({moment} AS VARCHAR)"

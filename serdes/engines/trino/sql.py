@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from serdes.ddl.alter_writer import changes
-from serdes.ddl.stock_serdes import has_union, with_openx, with_stock_serde, with_text_where_needed
+from serdes.ddl.stock_serdes import (
+    has_union,
+    with_openx,
+    with_standard_serde,
+    with_text_where_needed,
+)
 from serdes.ddl.time_formats import with_joda_formats
 from serdes.engines.trino.queries import TrinoSql
 from serdes.formats import USUAL_SERDES
@@ -64,9 +69,9 @@ class TrinoTarget(TrinoSql):
     evidence = "This export is tested on Trino 483."
     timestamp = "TIMESTAMP(9)"
 
-    def respelt(self, table: Table) -> Table:
-        table = self.of_plain_files(self.without(table, "skew", "constraints"))
-        table = with_stock_serde(table, self.notes)
+    def to_supported(self, table: Table) -> Table:
+        table = self.require_plain_files(self.without(table, "skew", "constraints"))
+        table = with_standard_serde(table, self.notes)
         table = with_text_where_needed(table, self.notes)
         if self.facts.json_as_text:
             table = with_openx(
@@ -91,7 +96,7 @@ class TrinoTarget(TrinoSql):
         # Trino has no word for it: a table is external if it has a LOCATION.
         return replace(table, external=bool(table.location))
 
-    def spelt(self, table: Table) -> Table:
+    def with_engine_settings(self, table: Table) -> Table:
         return with_joda_formats(table)
 
     def session_settings(self, table: Table) -> list[str]:
@@ -132,7 +137,7 @@ class TrinoTarget(TrinoSql):
         columns = ",\n".join(
             f"  {self._definition(each)}" for each in (*table.columns, *table.partition_columns)
         )
-        comment = f"COMMENT {self.text(table.comment)}\n" * bool(table.comment)
+        comment = f"COMMENT {self.text(table.comment)}\n" if table.comment else ""
         settings = ",\n".join(f"  {key} = {value}" for key, value in self._settings(table).items())
         create = f"CREATE TABLE {self.table(table.name)} (\n{columns}\n)\n{comment}"
         create += f"WITH (\n{settings}\n);\n"

@@ -67,7 +67,7 @@ def conversion(
 
 
 def _is_raw(stored: AvroType, wanted: AvroType) -> bool:
-    """Whether a type that Hive lacks is read as the number or bytes that it is stored as."""
+    """Whether a type that Hive does not have is read as its underlying number or bytes."""
     return bool(stored.lack) and stored.scalar == wanted.scalar
 
 
@@ -88,7 +88,7 @@ def _plain(wanted: AvroType, schema: FileSchema) -> Conversion:
     if type_ is Primitive.DATE:
         return to.from_calendar(schema.calendar)
     if type_ is Primitive.TIMESTAMP:
-        steps = [each(type_, _out_of_the_gap)] * schema.old_times
+        steps = [each(type_, _skip_calendar_gap)] if schema.old_times else []
         if schema.zone not in ("", "UTC", "Etc/UTC", "GMT", "Z"):
             zone = _zone(schema.zone)
             steps.append(each(type_, lambda time: _in_zone(time, zone)))
@@ -117,8 +117,8 @@ def _decimal(digits: bytes, scale: int, type_: DecimalType) -> Parsed:
     return big_decimal(unscaled(digits, scale), type_)
 
 
-def _out_of_the_gap(time: Instant) -> Parsed:
-    """Java's old calendar lacks 5 to 14 October 1582, and takes them for ten days later."""
+def _skip_calendar_gap(time: Instant) -> Parsed:
+    """Java's old calendar has no 5 to 14 October 1582, and moves them ten days later."""
     if FIRST_GREGORIAN_DAY - 10 <= time.seconds // SECONDS_PER_DAY < FIRST_GREGORIAN_DAY:
         return Instant(time.seconds + 10 * SECONDS_PER_DAY, time.nanos), Cause.JULIAN
     return time, Cause.NONE

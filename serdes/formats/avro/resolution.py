@@ -73,11 +73,13 @@ class Resolution:
             )
         tag = _option_for(stored, wanted)
         option = wanted.parts[tag or 0]
-        twins = [p for p in union.parts if (p.base, p.full_name) == (option.base, option.full_name)]
-        if tag is None or not twins or not described:
+        same_kind = [
+            p for p in union.parts if (p.base, p.full_name) == (option.base, option.full_name)
+        ]
+        if tag is None or not same_kind or not described:
             return _refused(stored, wanted)
         assert isinstance(type_, UnionType)
-        return readers.tagged(type_, tag, self._single(stored, option, twins[0] is stored))
+        return readers.tagged(type_, tag, self._single(stored, option, same_kind[0] is stored))
 
     def _single(self, stored: AvroType, wanted: AvroType, described: bool) -> Reader:
         type_ = hive_type(wanted)

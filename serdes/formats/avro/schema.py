@@ -64,7 +64,7 @@ class AvroType(FileType):
 def parse_schema(text: str | bytes) -> AvroType:
     """Raises ValueError, with the reason."""
     try:
-        root = _Parser().parse(json.loads(text), "", 0)
+        root = _SchemaParser().parse(json.loads(text), "", 0)
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"a part of the schema is missing or invalid: {error}") from None
     if root.base != "record" or not root.parts:
@@ -72,7 +72,7 @@ def parse_schema(text: str | bytes) -> AvroType:
     return root
 
 
-class _Parser:
+class _SchemaParser:
     def __init__(self) -> None:
         # With each named type, how many types it has inside. None while it is being defined.
         self._named: dict[str, tuple[AvroType, int] | None] = {}
@@ -90,7 +90,7 @@ class _Parser:
         base = own["type"]
         if base in (ARRAY, MAP):
             inner = self.parse(own.pop("items" if base == ARRAY else "values"), space, depth + 1)
-            key = (_leaf({"type": "string"}),) * (base == MAP)
+            key = (_leaf({"type": "string"}),) if base == MAP else ()
             return AvroType(kind=base, base=base, parts=(*key, inner), own=own)
         if base in NAMED:
             return self._defined(own, space, depth)
@@ -165,7 +165,7 @@ def _leaf(own: dict[str, Any]) -> AvroType:
     lack = (
         f"of the logical type {logical}, stored as {base}"
         if logical
-        else "always null" * (base == "null")
+        else ("always null" if base == "null" else "")
     )
     return AvroType(
         kind=base, base=base, scalar=_PRIMITIVES.get(base, Primitive.BINARY), own=own, lack=lack
@@ -173,7 +173,7 @@ def _leaf(own: dict[str, Any]) -> AvroType:
 
 
 def schema_json(type_: AvroType, defined: set[str]) -> Any:
-    """`defined` gathers the names that have been spelt out, and are only referred to after."""
+    """`defined` collects the names already defined. Later uses refer to them by name."""
     inner = (schema_json(part, defined) for part in type_.parts)
     options: list[Any]
     if type_.full_name in defined:
@@ -213,7 +213,7 @@ def schema_for(table_name: str, columns: dict[str, HiveType]) -> AvroType:
     return parse_schema(json.dumps({"type": "record", "name": name, "fields": fields}))
 
 
-def has_avro_twin(union: UnionType) -> bool:
+def has_avro_equivalent(union: UnionType) -> bool:
     """Whether an Avro table keeps this union as it is."""
     with contextlib.suppress(ValueError):
         return hive_type(schema_for("t", {"c": union}).parts[0]) == union

@@ -198,7 +198,7 @@ def by_position(
     reader: Callable[[HiveType, FileType], Reader],
     rule: str,
 ) -> list[ColumnReader]:
-    """A field is marked if its name, however spelt, is that of a stored one in another place."""
+    """A field is marked if its name, in any spelling, is that of a stored one in another place."""
     places = {bare(part.name): at for at, part in enumerate(stored.parts) if bare(part.name)}
 
     def field(at: int, name: str, type_: HiveType) -> ColumnReader:

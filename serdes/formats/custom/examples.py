@@ -10,12 +10,12 @@ from serdes.model.table import Table
 from serdes.model.types import HiveType
 from serdes.values.encoding import ENCODING
 
-TWINS_JAR = "serde-playground-serdes.jar"
+EXAMPLES_JAR = "serde-playground-serdes.jar"
 
 
-class _TwinnedSerDe(RecordSerDe):
+class _JavaBackedSerDe(RecordSerDe):
     properties = (ENCODING,)
-    jar = TWINS_JAR
+    jar = EXAMPLES_JAR
     setup = (
         "This class is not part of Hive. Get the Maven project for its Java version from the "
         "app or with `serdes java-project`. Build it, and install the jar as its README "
@@ -33,7 +33,7 @@ def _named(entries: Iterable[str], separator: str) -> Iterator[tuple[str | None,
         yield (name.lower(), value) if found else (None, entry)
 
 
-class KeyValueSerDe(_TwinnedSerDe):
+class KeyValueSerDe(_JavaBackedSerDe):
     class_name = "serdeplayground.KeyValueSerDe"
     label = "KeyValueSerDe"
     summary = (
@@ -45,7 +45,7 @@ class KeyValueSerDe(_TwinnedSerDe):
         return _named(re.split(r"\s+", record, flags=re.ASCII), "=")
 
 
-class ColumnarMapSerDe(_TwinnedSerDe):
+class ColumnarMapSerDe(_JavaBackedSerDe):
     class_name = "serdeplayground.ColumnarMapSerDe"
     label = "ColumnarMapSerDe"
     summary = (

@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from serdes.formats.custom.examples import TWINS_JAR
+from serdes.formats.custom.examples import EXAMPLES_JAR
 
 _FOLDER = Path(__file__).with_name("java")
 
@@ -14,5 +14,5 @@ def java_project() -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as files:
         for path in [_FOLDER / "README.md", _FOLDER / "pom.xml", *sorted(_FOLDER.rglob("*.java"))]:
-            files.write(path, Path(TWINS_JAR).stem / path.relative_to(_FOLDER))
+            files.write(path, Path(EXAMPLES_JAR).stem / path.relative_to(_FOLDER))
     return archive.getvalue()

@@ -27,7 +27,7 @@ _NEVER_SHIPPED = (
 )
 
 
-def _as_stock(table: Table, stock: type[SerDe], settings: Mapping[str, str]) -> Table:
+def _as_standard(table: Table, stock: type[SerDe], settings: Mapping[str, str]) -> Table:
     """Drops the properties that mean nothing to the proposed SerDe but would sway the stock one."""
 
     def harmless(properties: Mapping[str, str]) -> dict[str, str]:
@@ -61,7 +61,7 @@ class CsvTextSerDe(LazySimpleSerDe):
             lazy_simple.NULL_FORMAT.key: "",
             lazy_simple.TAKES_REST.key: "true",
         }
-        return _as_stock(table, LazySimpleSerDe, settings)
+        return _as_standard(table, LazySimpleSerDe, settings)
 
 
 class TsvTextSerDe(CsvTextSerDe):
@@ -110,7 +110,7 @@ class CommonFormatLogSerDe(RegexSerDe):
             )
         *inner, last = _FIELDS[: len(table.columns)]
         regex = "(?: ".join([*(form for form, _ in inner), last[1]])
-        return _as_stock(table, RegexSerDe, {KEY: f"(?:{regex}" + ")?" * len(table.columns)})
+        return _as_standard(table, RegexSerDe, {KEY: f"(?:{regex}" + ")?" * len(table.columns)})
 
     @classmethod
     def notes(cls, table: Table) -> list[str]:

@@ -76,7 +76,7 @@ class LazyFields:
         return read_with_nulls
 
     def cut_fields(self, raw: pa.BinaryArray, level: int, count: int) -> tuple[Parts, Causes]:
-        """Cuts a row or struct of `count` fields, and tells which had more."""
+        """Splits a row or struct into `count` fields, and reports which had more."""
         separator = self.separator(level)
         parts = split(raw, separator, self.escape, count - 1 if self.last_takes_rest else count)
         return parts, surplus(parts, count, separator)
@@ -182,7 +182,7 @@ def _tag_parser(
     pair = b"(?!)" if escape in (None, separator) else re.escape(escape or b"") + b"."
     sep = re.escape(separator)
     no_tag = re.compile(b"(?:%s|%s)*+" % (pair, sep), re.DOTALL)
-    # Hive passes over escaped bytes while it looks for the tag's start.
+    # Hive skips escaped bytes while it looks for the tag's start.
     head = re.compile(b"(?:%s)*+((?:%s|[^%s])*+)(%s)?" % (pair, pair, sep, sep), re.DOTALL)
 
     def parse(text: bytes) -> Parsed:

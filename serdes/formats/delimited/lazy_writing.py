@@ -70,7 +70,8 @@ class LazyWriting:
     @cached_property
     def _special(self) -> re.Pattern[bytes]:
         special = self.fields.separators + (self.fields.escape or b"")
-        return re.compile(b"[%s]" % re.escape(special + b"\r\n" * self.escapes_line_ends))
+        line_ends = b"\r\n" if self.escapes_line_ends else b""
+        return re.compile(b"[%s]" % re.escape(special + line_ends))
 
 
 def _timestamp(text: str) -> bytes:

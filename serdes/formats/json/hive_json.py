@@ -112,7 +112,7 @@ codecs.register_error("serdes.jackson", _decode_as_jackson)
 
 
 def _text_of(record: bytes) -> str:
-    """Jackson goes by each line's first bytes, so it reads some lines of a UTF-16 file."""
+    """Jackson detects each line's encoding, so it can read some lines of a UTF-16 file."""
     encoding = "utf-8" if record[:2] == b'{"' else json.detect_encoding(record)
     return record.decode(encoding, "serdes.jackson" if encoding.startswith("utf-8") else "replace")
 

@@ -9,7 +9,7 @@ from serdes.values.numbers import java_whole
 _GAP = re.compile(r"(?:[ \t\r\n]++|/\*.*?\*/|(?://|#)[^\r\n]*+)*+", re.DOTALL)
 _STRING = re.compile(r"""(["'])((?:\\u....|\\[^u]|(?!\1)[^\\])*+)\1""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:u(....)|(.))", re.DOTALL)
-# The 9 for \v is OpenX's own slip.
+# The 9 for \v is OpenX's own mistake.
 _ESCAPED = dict(zip("tbnrfav", "\t\b\n\r\f\a\t", strict=True))
 _BARE_WORD = re.compile(r"[^][{}/\\:,=;# \t\f\r\n]+")
 _WORDS = {"null": None, "true": True, "false": False}
@@ -74,7 +74,7 @@ class LenientJson:
         return chr(code % 0x10000)
 
     def _next(self) -> str:
-        """The next character that is no blank or comment."""
+        """The next character that is not white space or part of a comment."""
         self._take(_GAP, "")
         return self.text[self.at : self.at + 1]
 

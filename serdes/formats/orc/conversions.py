@@ -37,14 +37,18 @@ def conversion(stored: FileType, type_: ScalarType, calendar: Calendar) -> Conve
         )
     if holds_text(stored):
         padded = isinstance(source, CharType) and source.padded
-        unpad = [each(Primitive.STRING, lambda text: (text.rstrip(b" "), Cause.NONE))] * padded
+        unpad = (
+            [each(Primitive.STRING, lambda text: (text.rstrip(b" "), Cause.NONE))] if padded else []
+        )
         return chain(*unpad, _from_text(type_))
     if source is Primitive.BINARY:
         return to.unchanged(type_) if type_ is source else _hex(type_)
     if source in (Primitive.DATE, Primitive.TIMESTAMP):
         is_date = source is Primitive.DATE
         step = (
-            _from_date(type_) if is_date else _from_time(type_, " UTC" * (stored.kind == INSTANT))
+            _from_date(type_)
+            if is_date
+            else _from_time(type_, " UTC" if stored.kind == INSTANT else "")
         )
         return step and chain(to.from_calendar(calendar), step)
     if type_ in (Primitive.BINARY, Primitive.DATE):

@@ -163,7 +163,7 @@ class OrcFile:
         for union in (each for at in positions for each in self.schema.root.parts[at].walk()):
             types = set(map(_python_type, union.parts)) - {None}
             if union.kind == UNION and len(types) < len(union.parts):
-                raise self._declined(f"a {union}, whose member types we cannot distinguish")
+                raise self._preview_error(f"a {union}, whose member types we cannot distinguish")
         is_bare = self._tail.root.kind != STRUCT
         rows = pyorc.Reader(
             stream, column_indices=None if is_bare else positions, converters=CONVERTERS
@@ -171,9 +171,9 @@ class OrcFile:
         try:
             yield from zip(rows) if is_bare else rows
         except UnicodeDecodeError:
-            raise self._declined("text that is not UTF-8") from None
+            raise self._preview_error("text that is not UTF-8") from None
 
-    def _declined(self, what: str) -> InputError:
+    def _preview_error(self, what: str) -> InputError:
         return InputError(
             f"We cannot preview {self._file.name}, because one column contains both timestamps "
             f"outside the years 1678 to 2262 and {what}."

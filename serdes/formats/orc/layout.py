@@ -21,7 +21,8 @@ def orc_layout(tail: Tail, size: int) -> FileLayout:
     columns = tail.root.parts if tail.root.kind == STRUCT else (tail.root,)
     # For each of ORC's numbered columns, the top-level column that it is a part of.
     owners = [at for at, column in enumerate(columns) for _ in column.walk()]
-    owners = [-1] * (tail.root.kind == STRUCT) + owners
+    if tail.root.kind == STRUCT:
+        owners = [-1, *owners]
     statistics = tail.message(tail.statistics_at, tail.footer_at - tail.statistics_at).messages(1)
     groups, sections = [], [Section("magic", "metadata", 0, _MAGIC_BYTES)]
     for number, stripe in enumerate(tail.footer.messages(3)):

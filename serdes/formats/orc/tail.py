@@ -17,7 +17,7 @@ from serdes.storage.codecs import zstd
 CODECS = ("none", "zlib", "snappy", "lzo", "lz4", "zstd", "brotli")
 INSTANT = "timestamp with local time zone"
 _MAX_METADATA = 256 << 20
-_LARGEST_CHUNK = 1 << 23
+_MAX_CHUNK_BYTES = 1 << 23
 _KINDS = (
     *"boolean tinyint smallint int bigint float double string binary timestamp".split(),
     *(ARRAY, MAP, STRUCT, UNION, "decimal", "date", "varchar", "char", INSTANT),
@@ -151,8 +151,8 @@ def _scalar(kind: str, name: str, entry: Message) -> FileType:
 
 def _unpacked(chunk: bytes, codec: str) -> bytes:
     if codec == "zlib":
-        return zlib.decompressobj(-15).decompress(chunk, _LARGEST_CHUNK)
+        return zlib.decompressobj(-15).decompress(chunk, _MAX_CHUNK_BYTES)
     if codec == "zstd":
-        return zstd.ZstdDecompressor().decompress(chunk, _LARGEST_CHUNK)
+        return zstd.ZstdDecompressor().decompress(chunk, _MAX_CHUNK_BYTES)
     unpack = {"snappy": streams.snappy_chunk, "lzo": streams.lzo_chunk, "lz4": streams.lz4_chunk}
-    return unpack[codec](chunk, _LARGEST_CHUNK)
+    return unpack[codec](chunk, _MAX_CHUNK_BYTES)

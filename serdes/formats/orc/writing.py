@@ -52,7 +52,7 @@ def orc_writer(
         count += len(list(walk(type_)))
     # The library sees how large a stripe is only by the blocks that it has filled.
     block = min(max(1 << (stripe // 16).bit_length(), 1 << 10), 256 << 10)
-    held = _HoldingTheEnd(stream)
+    held = _TailBuffer(stream)
     writer = pyorc.Writer(
         held,
         pyorc.Struct(**{name: _orc_type(type_) for name, type_ in columns.items()}),
@@ -69,7 +69,7 @@ def orc_writer(
     stream.write(_with_calendar(held.end, is_compressed=codec != "NONE"))
 
 
-class _HoldingTheEnd(io.RawIOBase):
+class _TailBuffer(io.RawIOBase):
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self.end = stream, b""
 
@@ -85,7 +85,7 @@ def _with_calendar(end: bytes, *, is_compressed: bool) -> bytes:
     before, postscript = end[: -1 - end[-1]], end[-1 - end[-1] : -1]
     # A compressed footer is a series of chunks, each of which may be plain.
     chunk_header = (2 * len(_PROLEPTIC_CALENDAR) + 1).to_bytes(3, "little")
-    added = chunk_header * is_compressed + _PROLEPTIC_CALENDAR
+    added = chunk_header + _PROLEPTIC_CALENDAR if is_compressed else _PROLEPTIC_CALENDAR
     size = Message(postscript).number(1)
     postscript = b"\x08" + _varint(size + len(added)) + postscript[1 + len(_varint(size)) :]
     return before + added + postscript + bytes([len(postscript)])

@@ -48,7 +48,7 @@ class ParquetFile:
             except pa.ArrowInvalid as error:
                 if "Map keys" not in str(error):
                     raise
-                self._metadata = self._mended_metadata()
+                self._metadata = self._fixed_metadata()
                 self._reader = self._opened("ms")
             is_mended, self._metadata = self._metadata is not None, self._reader.metadata
             leaves = map(self._reader.schema.column, range(self._metadata.num_columns))
@@ -70,7 +70,7 @@ class ParquetFile:
             stream.seek(-8 - (size := int.from_bytes(stream.read(4), "little")), 2)
             return stream.read(size)
 
-    def _mended_metadata(self) -> pq.FileMetaData:
+    def _fixed_metadata(self) -> pq.FileMetaData:
         footer = with_maps_as_lists(self._footer())
         whole = b"PAR1" + footer + len(footer).to_bytes(4, "little") + b"PAR1"
         return pq.read_metadata(pa.BufferReader(whole))
@@ -128,7 +128,8 @@ def _plain(values: pa.Array, stored: FileType, in_nanos: pa.Array | None) -> pa.
     finer: list[pa.Array] = []
 
     def note(leaf: pa.Array, its: FileType) -> pa.Array:
-        finer.extend([leaf] * (its.kind == INT96))
+        if its.kind == INT96:
+            finer.append(leaf)
         return leaf
 
     def scalars(leaf: pa.Array, its: FileType) -> pa.Array:

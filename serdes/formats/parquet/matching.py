@@ -85,7 +85,7 @@ class Matching:
         if stored.scalar and isinstance(type_, ScalarType) and isinstance(held, ScalarType):
             convert = inspected(conversion(stored, held, self._schema), held, type_)
             if convert:
-                lack = f", {stored.lack}" * bool(stored.lack)
+                lack = f", {stored.lack}" if stored.lack else ""
                 return readers.scalar(
                     stored, type_, convert, f"The file stores it as {stored}{lack}."
                 )
@@ -93,7 +93,7 @@ class Matching:
 
 
 def _finds_a_value(type_: HiveType, stored: FileType) -> bool:
-    """Parquet keeps only scalars. With none of them picked, nothing tells of the rest."""
+    """Parquet stores only scalars. If none is selected, the nesting cannot be rebuilt."""
     if (
         isinstance(type_, ArrayType)
         and isinstance(type_.element, StructType)

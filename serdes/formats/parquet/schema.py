@@ -1,4 +1,4 @@
-"""A Parquet file's types. Arrow tells the nesting, and Parquet's own schema the scalars."""
+"""A Parquet file's types. Arrow gives the nesting, and Parquet's own schema the scalars."""
 
 import json
 from collections.abc import Iterator
@@ -64,8 +64,10 @@ def _scalar(column: Any) -> FileType:
         if logical["isSigned"]:
             return FileType(kind=f"int{bits}", scalar=_INTEGERS[bits])
         lack = (
-            f"an unsigned integer, for which Hive returns NULL if the value is 2^{bits - 1} or more"
-        ) * (bits >= 32)
+            (f"an unsigned integer, which Hive reads as NULL if it is 2^{bits - 1} or more")
+            if bits >= 32
+            else ""
+        )
         return FileType(kind=f"uint{bits}", scalar=_INTEGERS[min(2 * bits, 64)], lack=lack)
     scalar: ScalarType = _PHYSICAL.get(physical, Primitive.BINARY)
     kind = physical.lower() if physical in _PHYSICAL else BINARY
@@ -78,7 +80,9 @@ def _scalar(column: Any) -> FileType:
 
 
 def _decimal(precision: int, scale: int, physical: str) -> FileType:
-    kind = f"decimal({precision},{scale})" + f" as {physical.lower()}" * physical.startswith("INT")
+    kind = f"decimal({precision},{scale})" + (
+        f" as {physical.lower()}" if physical.startswith("INT") else ""
+    )
     if precision <= MAX_PRECISION:
         return FileType(kind=kind, scalar=DecimalType(precision, scale))
     nearest = DecimalType(

@@ -11,6 +11,7 @@ from serdes.formats.regex.java_regex import KEY, JavaRegex
 from serdes.formats.serde import Layout, Rows, SerDe
 from serdes.model.cause import Cause
 from serdes.model.errors import DesignError, PreviewError
+from serdes.model.plural import counted
 from serdes.model.property import Property
 from serdes.model.table import Table
 from serdes.model.types import CharType, Primitive, ScalarType
@@ -49,13 +50,13 @@ CASE_INSENSITIVE = Property(
 
 
 class GroupCountError(PreviewError):
-    """The regex is sound, but has `groups` capture groups, which is not one for each column."""
+    """The regex is valid, but has `groups` capture groups, which is not one for each column."""
 
     def __init__(self, groups: int, columns: int) -> None:
         super().__init__(
-            f"The regex has {groups} capture group{'s' * (groups != 1)} and the table has "
-            f"{columns} column{'s' * (columns != 1)}. Hive fails on every line unless they are "
-            "equal. Write (?:...) for a group that is no column.",
+            f"The regex has {counted(groups, 'capture group')}, but the table has "
+            f"{counted(columns, 'column')}. Hive fails on every line unless the numbers are "
+            "equal. Write (?:...) for a group that is not a column.",
             KEY,
         )
         self.groups = groups

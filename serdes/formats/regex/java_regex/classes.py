@@ -92,7 +92,7 @@ def _range(scanner: Scanner) -> CharSet:
         return as_set(scanner, first)
     last = _member(scanner, in_range=True)
     if isinstance(last, CharSet) or last < first:
-        raise scanner.error("the end of the character range is missing or comes before its start")
+        raise scanner.error("the end of the character range is a class, or comes before its start")
     return as_set(scanner, first, last)
 
 

@@ -12,11 +12,11 @@ import regex
 
 from serdes.formats.regex.java_regex.linear import LinearRegex
 from serdes.formats.regex.java_regex.piece import Trait
-from serdes.formats.regex.java_regex.translation import Step, translate
+from serdes.formats.regex.java_regex.translation import PatternStep, translate
 from serdes.formats.serde import RecordError, Span
 from serdes.values.arrays import Mask, as_string, mask
 
-# A batch gets this long, plus an allowance for each byte that a sound regex stays far below.
+# A batch gets this long, plus an allowance for each byte that a normal regex stays far below.
 SECONDS_PER_BATCH = 2.0
 _SECONDS_PER_BYTE = 2e-6
 _SECONDS_TO_EXPLAIN = 0.5
@@ -99,7 +99,7 @@ class JavaRegex:
         stops = [self._progress_in(steps, line, deadline) for steps in self._translation.branches]
         return max(stops, key=lambda stop: stop.in_line)
 
-    def _progress_in(self, steps: list[Step], line: str, deadline: float) -> Stop:
+    def _progress_in(self, steps: list[PatternStep], line: str, deadline: float) -> Stop:
         # If some start of the pattern fits, so does every shorter one: search by halves.
         fitting, failing, reached = 0, len(steps) + 1, 0
         while failing - fitting > 1:
@@ -136,5 +136,5 @@ def _compile(source: str) -> regex.Pattern[str]:
 
 
 def _left(deadline: float) -> float:
-    # Processor time, so that a busy machine does not make a sound regex look slow.
+    # Processor time, so that a busy machine does not make a normal regex look slow.
     return max(deadline - time.thread_time(), 0)

@@ -17,7 +17,7 @@ _MAX_SIZE = 200_000
 
 
 @dataclass(frozen=True)
-class Step:
+class PatternStep:
     """A top-level piece, and where it starts in the pattern as typed."""
 
     piece: Piece
@@ -29,7 +29,7 @@ class Translation:
     """Group n is named gn. `branches` are the top-level alternatives."""
 
     whole: Piece
-    branches: list[list[Step]]
+    branches: list[list[PatternStep]]
     groups: int
     heaviest_loop: int
 
@@ -51,7 +51,7 @@ def translate(pattern: str, *, ignore_case: bool, most_rounds: int | None) -> Tr
     scanner = Scanner(pattern[:MAX_LENGTH], "si" if ignore_case else "s")
     if len(pattern) > MAX_LENGTH:
         raise scanner.unsupported(f"a regex longer than {MAX_LENGTH:,} characters", "Shorten it.")
-    parser = _Parser(scanner, most_rounds)
+    parser = _PatternParser(scanner, most_rounds)
     branches = parser.branches()
     if scanner.peek():
         raise scanner.error("this ) has no matching (", scanner.position)
@@ -86,7 +86,7 @@ def _joined(pieces: list[Piece]) -> Piece:
     )
 
 
-class _Parser:
+class _PatternParser:
     def __init__(self, scanner: Scanner, most_rounds: int | None) -> None:
         self._most_rounds = most_rounds
         self.groups = 0
@@ -95,18 +95,20 @@ class _Parser:
         self._closed: set[int] = set()
         self._depth = 0
 
-    def branches(self) -> list[list[Step]]:
+    def branches(self) -> list[list[PatternStep]]:
         scanner = self._scanner
-        branches: list[list[Step]] = [[]]
+        branches: list[list[PatternStep]] = [[]]
         while scanner.peek() not in ("", ")"):
             position = scanner.position
             if scanner.take("|"):
                 branches.append([])
             elif piece := self._atom():
-                branches[-1].append(Step(quantified(scanner, piece, self._most_rounds), position))
+                branches[-1].append(
+                    PatternStep(quantified(scanner, piece, self._most_rounds), position)
+                )
         return branches
 
-    def either(self, branches: list[list[Step]]) -> Piece:
+    def either(self, branches: list[list[PatternStep]]) -> Piece:
         options = [_joined([step.piece for step in steps]) for steps in branches]
         if len(options) == 1:
             return options[0]
@@ -208,7 +210,7 @@ class _Parser:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise scanner.unsupported(
-                f"groups nested more than {_MAX_DEPTH} levels deep", "Flatten them."
+                f"groups nested more than {_MAX_DEPTH} levels deep", "Use less nesting."
             )
         body = self.either(self.branches())
         if not scanner.take(")"):
