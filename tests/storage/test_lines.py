@@ -60,9 +60,9 @@ def test_an_endless_record_is_refused(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "data", "said"),
     [
-        ("f.gz", b"plain\n", "its content is not"),
+        ("f.gz", b"plain\n", "data, but it is not"),
         ("f.gz", gzip.compress(b"a\n", mtime=0)[:-8] + bytes(8), "is corrupt"),
-        ("f.snappy", b"plain text\n", "its content is not"),
+        ("f.snappy", b"plain text\n", "data, but it is not"),
     ],
 )
 def test_unreadable_files_are_named(name, data, said):
