@@ -6,6 +6,7 @@ import shlex
 import shutil
 from contextlib import redirect_stderr, redirect_stdout
 from importlib.metadata import EntryPoint
+from pathlib import Path
 
 import pytest
 from streamlit.web import cli as streamlit_cli
@@ -27,13 +28,19 @@ def commands_in(name):
     ]
 
 
-@pytest.mark.parametrize("name", list(filter(commands_in, PAGES)))
-def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def example_files(name, tmp_path, monkeypatch):
+    """Changes to a folder that holds two of the samples, and the files that the page shows."""
     shutil.copytree(SAMPLES / "orders" / "data", tmp_path / "orders")
     for sample in ("orders", "trips"):
         shutil.copytree(SAMPLES / sample / "data", tmp_path, dirs_exist_ok=True)
     save_examples(PAGES[name], tmp_path)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.usefixtures("example_files")
+@pytest.mark.parametrize("name", list(filter(commands_in, PAGES)))
+def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(os, "environ", dict(os.environ))
     monkeypatch.setattr(streamlit_cli.main, "main", lambda *_, **__: None)
     for _, *words in commands_in(name):
@@ -43,25 +50,57 @@ def test_the_commands_run(name, tmp_path, monkeypatch, capsys):
         (tmp_path / out).write_text(printed.out, encoding="utf-8")
 
 
-def sessions_in(name):
-    """Each command that a page shows with its output."""
-    blocks = re.findall(r"(?ms)^```console\n(.*?)^```", PAGES[name].read_text(encoding="utf-8"))
-    return re.findall(r"(?ms)^\$ (serdes [^\n]*)\n(.*?)(?=^\$ |\Z)", "".join(blocks))
+class Terminal:
+    """Runs the commands of ```console blocks: `serdes ... [> FILE]`, `cat FILE` and `echo $?`."""
 
+    def __init__(self):
+        self.status = 0
 
-@pytest.mark.parametrize("name", list(filter(sessions_in, PAGES)))
-def test_the_commands_print_what_is_shown(name, tmp_path, monkeypatch):
-    """A line of three dots stands for any lines."""
-    save_examples(PAGES[name], tmp_path)
-    monkeypatch.chdir(tmp_path)
-    for line, shown in sessions_in(name):
+    def run(self, line):
+        """Returns standard output and standard error together, as a terminal shows them."""
+        if line == "echo $?":
+            return f"{self.status}\n"
         command, _, saved = line.partition(" > ")
+        program, *arguments = shlex.split(command)
+        if program == "cat":
+            return Path(*arguments).read_text(encoding="utf-8")
+        assert program == "serdes", line
         screen, out = io.StringIO(), io.StringIO()
         with redirect_stdout(out if saved else screen), redirect_stderr(screen):
-            cli.main(shlex.split(command)[1:])
-        (tmp_path / (saved or "out.txt")).write_text(out.getvalue(), encoding="utf-8")
-        pattern = ".*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
-        assert re.fullmatch(pattern, screen.getvalue(), re.DOTALL), f"{line}\n{screen.getvalue()}"
+            self.status = cli.main(arguments)
+        assert self.status in (0, 1), f"{line}\n{screen.getvalue()}"
+        if saved:
+            Path(saved).write_text(out.getvalue(), encoding="utf-8")
+        return screen.getvalue()
+
+    def replay(self, block):
+        """Returns the block with the real output under each command."""
+        steps = re.findall(r"(?ms)^\$ ([^\n]*)\n(.*?)(?=^\$ |\Z)", block)
+        return "".join(f"$ {line}\n{shortened(self.run(line), shown)}" for line, shown in steps)
+
+
+def shortened(output, shown):
+    """If `shown` has a line of three dots, keeps as many lines above and below it as `shown`."""
+    lines, shown_lines = output.splitlines(keepends=True), shown.splitlines()
+    if "..." not in shown_lines or len(lines) < len(shown_lines):
+        return output
+    above = shown_lines.index("...")
+    below = len(shown_lines) - above - 1
+    return "".join([*lines[:above], "...\n", *lines[len(lines) - below :]])
+
+
+@pytest.mark.usefixtures("example_files")
+@pytest.mark.parametrize(
+    "name", [name for name, path in PAGES.items() if "```console" in path.read_text("utf-8")]
+)
+def test_the_commands_print_what_is_shown(name):
+    """With UPDATE_DOCS=1, this writes the real output into the page."""
+    shown, terminal = PAGES[name].read_text(encoding="utf-8"), Terminal()
+    real = re.sub(r"(?ms)(?<=^```console\n).*?(?=^```)", lambda m: terminal.replay(m[0]), shown)
+    if os.environ.get("UPDATE_DOCS") == "1":
+        PAGES[name].write_text(real, encoding="utf-8", newline="\n")
+    else:
+        assert shown == real, "Run `UPDATE_DOCS=1 pytest tests/test_docs.py`, and read the diff."
 
 
 def test_the_reference_is_up_to_date():
@@ -79,13 +118,21 @@ def test_every_link_leads_somewhere(name):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
+def test_the_architecture_page_names_files_that_exist():
+    page = PAGES["architecture.md"].read_text(encoding="utf-8")
+    paths = re.findall(r"`([a-z]\w*/[a-z_/]*(?:\.py|\.js)?)`", page)
+    folders = [DOCS.parent / each for each in (".", "serdes")]
+    assert [path for path in paths if not any((each / path).exists() for each in folders)] == []
+
+
 def test_the_readme_lists_every_page():
     readme = PAGES["README.md"].read_text(encoding="utf-8")
     assert [name for name in PAGES if f"(docs/{name})" not in readme] == ["README.md"]
 
 
-def test_the_library_examples_run():
-    result = doctest.testfile(str(DOCS / "library.md"), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("name", ["library.md", "architecture.md"])
+def test_the_library_examples_run(name):
+    result = doctest.testfile(str(DOCS / name), module_relative=False, encoding="utf-8")
     assert result.attempted > 0
     assert result.failed == 0
 
