@@ -19,15 +19,16 @@ from tests.browser.server import serving
 from tests.helpers import DOCS, save_examples
 
 WINDOW = {"width": 1440, "height": 900}
+WIDE_WINDOW = {"width": 1680, "height": 900}
 MARGIN = 8
 
 
 def save(app, name, clip=None):
     """A palette of 256 colours makes the file much smaller, and a screenshot needs no more."""
-    app.page.mouse.move(0, 0)
+    app.page.mouse.move(WINDOW["width"] - 1, 0)  # Away from anything that reacts to it.
     app.settle()
     picture = Image.open(io.BytesIO(app.page.screenshot(clip=clip))).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(DOCS / name, optimize=True)
+    picture.quantize(256).save(DOCS / name, optimize=True)
 
 
 def save_results(app, name, last):
@@ -76,7 +77,7 @@ def main():
             executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
             args=["--disable-background-networking", "--disable-component-update"],
         )
-        first_screen(Playground(browser.new_page(viewport=WINDOW), url))
+        first_screen(Playground(browser.new_page(viewport=WIDE_WINDOW), url))
         tutorial(Playground(browser.new_page(viewport=WINDOW), url), Path(folder))
 
 
