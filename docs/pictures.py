@@ -26,6 +26,7 @@ MARGIN = 8
 def save(app, name, clip=None):
     """A palette of 256 colours makes the file much smaller, and a screenshot needs no more."""
     app.page.mouse.move(WINDOW["width"] - 1, 0)  # Away from anything that reacts to it.
+    expect(app.page.get_by_test_id("stSkeleton")).to_have_count(0)
     app.settle()
     picture = Image.open(io.BytesIO(app.page.screenshot(clip=clip))).convert("RGB")
     picture.quantize(256).save(DOCS / name, optimize=True)
@@ -41,6 +42,8 @@ def save_results(app, name, last):
 
 
 def first_screen(app):
+    expect(app.page.get_by_role("combobox", name="SerDe", exact=True)).to_be_visible()
+    expect(app.box("Table name")).to_be_visible()
     expect(app.page.locator(".finding").first).to_be_visible()
     save(app, "playground.png")
 
