@@ -179,7 +179,11 @@ def _confidence(row: Row, below: UsualRows, known: Collection[str]) -> tuple[Con
     # Under a name such as `month`, `pending` names a column too.
     values -= sum(map(is_placeholder, others.values())) if weights.get(0, 0) >= _COMMON else 0
     has_enough = unlike or names > len(cells) or _CERTAIN in weights.values()
-    if (are_known and unlike) or (names >= _COMMON and names > values and has_enough):
+    if are_known and unlike:
+        return Confidence.SURE, True
+    if names >= _COMMON and names > values and has_enough:
+        if _is_a_row_with_a_note(cells, weights, below):
+            return Confidence.DOUBTFUL, False
         return Confidence.SURE, True
     if are_known or (not values and all(weights.values())):
         return Confidence.LIKELY, True
@@ -190,6 +194,16 @@ def _confidence(row: Row, below: UsualRows, known: Collection[str]) -> tuple[Con
         is_possible = are_numbered or ((names or unlike) and not has_typed)
         return Confidence.DOUBTFUL if is_possible else Confidence.NONE, False
     return max(_by_contrast(cells, unlike, below), Confidence(names > 0)), False
+
+
+def _is_a_row_with_a_note(cells: dict[int, str], weights: dict[int, int], below: UsualRows) -> bool:
+    """As in `Ann,see note`: the only sign of a name is a phrase, in another case than the rest."""
+    named = [cells[at] for at, weight in weights.items() if weight]
+    return all(" " in text and text.islower() for text in named) and any(
+        not text.islower() and _case(text) in set(map(_case, below.column(at)))
+        for at, text in cells.items()
+        if at not in below.typed
+    )
 
 
 def _by_contrast(cells: dict[int, str], unlike: list[int], below: UsualRows) -> Confidence:

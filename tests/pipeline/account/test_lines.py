@@ -349,3 +349,11 @@ def test_a_broken_last_row_is_no_footer(run, last):
 def test_symbols_and_units_tell_columns_apart(run, one, other):
     run.save(d__a_csv=f"{one}\n1,2,3\n4,5,6\n", d__b_csv=f"{other}\n7,8,9\n1,1,1\n")
     assert run.kinds("d") == ["misplaced_columns"]
+
+
+@pytest.mark.parametrize("first", ["Mo,see note", "Mo,no date", "Mo,wrong price"])
+def test_a_phrase_that_ends_in_a_usual_name_does_not_make_a_header(run, first):
+    run.save(f_csv=f"{first}\nBob,1.2\nNia,2.11\nIvo,1.4\n")
+    status, _, told = run("convert f.csv --to jsonl -o out")
+    assert status == 1
+    assert "It is kept as a row" in told
