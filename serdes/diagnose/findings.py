@@ -51,10 +51,11 @@ def diagnose(
                 if count <= _MAX_TRIED_FINDINGS
                 else []
             )
+            detail = symptom.detail(examples) if callable(symptom.detail) else symptom.detail
             yield Finding(
                 symptom.kind,
                 visible(symptom.title),
-                visible(symptom.detail() if callable(symptom.detail) else symptom.detail),
+                visible(detail),
                 rows=int(lines.sum()),
                 sampled=int((trial.body | lines).sum()),
                 partial=sample.partial,

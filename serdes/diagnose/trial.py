@@ -39,11 +39,12 @@ class Symptom:
 
     It `explains` whatever else is wrong in them. A fix may also change the values in `related`.
     Unless it `harms`, it is worth knowing but loses nothing, and its lines are only examples.
+    A `detail` that is a function gets the lines that no earlier finding explains.
     """
 
     kind: str
     title: str
-    detail: str | Callable[[], str]
+    detail: str | Callable[[Mask], str]
     lines: Mask
     candidates: Iterable[Candidate] = ()
     column: str | None = None
@@ -72,13 +73,10 @@ class Trial:
         self.row_causes = self._spread(np.concatenate([batch.rows.causes for batch in batches]))
         self.causes = {name: self._spread(cells.causes) for name, cells in self.cells.items()}
 
-    def explain(self, lines: Mask, column: int = 0) -> Callable[[], str]:
-        """Why the first of these lines has its value in the column at this position.
-
-        It is worked out only when called, because trying a fix needs the symptoms but no words.
-        """
+    def explain(self, lines: Mask, column: int = 0) -> str:
+        """Why the first of these lines has its value in the column at this position."""
         record = self.sample.record(int(np.argmax(lines)))
-        return lambda: explained(self.engine, self.design, record, column).sentence
+        return explained(self.engine, self.design, record, column).sentence
 
     def _spread(self, causes: Causes) -> Causes:
         whole = np.zeros(len(self.sample), np.uint8)

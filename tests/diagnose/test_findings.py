@@ -184,3 +184,11 @@ def test_flags_in_the_first_rows_are_no_header():
 def test_a_file_that_is_no_text_is_named_and_gets_no_fix():
     (finding,) = findings(gzip.compress(b"1|a\n", mtime=0), design("a INT, b STRING"))
     assert (finding.kind, finding.fixes) == ("not_text", ())
+
+
+def test_a_finding_explains_one_of_its_own_examples():
+    file = serdes.File("f.csv", b"id,day\n1,14/03/2025\n2,15/03/2025\n")
+    sql = "CREATE TABLE t (id INT, day DATE) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
+    findings = serdes.check([file], serdes.parse_ddl(sql)).findings
+    (detail,) = [finding.detail for finding in findings if finding.column == "day"]
+    assert '"14/03/2025"' in detail

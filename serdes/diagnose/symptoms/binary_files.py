@@ -23,6 +23,7 @@ from serdes.model.plural import counted
 from serdes.model.property import Property
 from serdes.model.table import TEXTFILE, Column, Design, Table
 from serdes.storage.containers import NAMES, container_of
+from serdes.values.arrays import Mask
 
 _NAMED = 8
 _TITLES = {
@@ -76,11 +77,11 @@ def misread_values(trial: Trial) -> Iterator[Symptom]:
         position = (
             list(trial.causes).index(column) if column else int(np.equal(causes, cause).argmax())
         )
-        detail: str | Callable[[], str]
+        detail: str | Callable[[Mask], str]
         if cause is Cause.UNREAD_COLUMN and cause not in causes:
             detail = f"No column reads {', '.join(list(trial.unread_keys)[:_NAMED])}."
         else:
-            detail = trial.explain(rows, position)
+            detail = functools.partial(trial.explain, column=position)
         yield Symptom(
             cause.name.lower(),
             _TITLES.get(cause) or f"{column or 'Rows'}: {cause.label}",

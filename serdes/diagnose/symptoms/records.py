@@ -200,4 +200,4 @@ def bad_lines(trial: Trial) -> Iterator[Symptom]:
             Cause.REPEATED_KEY,
         ):
             title = _LINE_FAULTS.get(cause, cause.label.capitalize())
-            yield Symptom(cause.name.lower(), title, trial.explain(lines), lines)
+            yield Symptom(cause.name.lower(), title, trial.explain, lines)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +36,13 @@ from serdes.values.words import is_null_word
 
 _TIMES = (Primitive.DATE, Primitive.TIMESTAMP)
 # Other symptoms tell of these.
-_TOLD = (*WHOLE_ROW, Cause.UNDECODABLE, Cause.ESCAPE_EATEN, Cause.UNREAD_KEY, Cause.UNKNOWN_KEY)
+_REPORTED_ELSEWHERE = (
+    *WHOLE_ROW,
+    Cause.UNDECODABLE,
+    Cause.ESCAPE_EATEN,
+    Cause.UNREAD_KEY,
+    Cause.UNKNOWN_KEY,
+)
 _EFFECTS = {
     Group.ALTERED: "are changed",
     Group.LOST: "silently become NULL",
@@ -156,7 +163,7 @@ def ignored_types(trial: Trial) -> Iterator[Symptom]:
 def lost_values(trial: Trial) -> Iterator[Symptom]:
     for position, (name, causes) in enumerate(trial.causes.items()):
         for cause in map(Cause, np.unique(causes).tolist()):
-            if not cause.is_problem or cause in _TOLD:
+            if not cause.is_problem or cause in _REPORTED_ELSEWHERE:
                 continue
             raw = trial.raw(name)
             lines = (causes == cause) & ~_null_words(raw, causes == cause)
@@ -165,7 +172,7 @@ def lost_values(trial: Trial) -> Iterator[Symptom]:
             yield Symptom(
                 cause.name.lower(),
                 f"Values of {name} {_EFFECTS[cause.group]}: {cause.label}",
-                trial.explain(lines, position),
+                partial(trial.explain, column=position),
                 lines,
                 _ways_to_read(trial, name, lines),
                 name,

@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -130,6 +131,7 @@ class JavaRegex:
         )
 
 
+@lru_cache(maxsize=8)
 def _compile(source: str) -> regex.Pattern[str]:
     # ASCII keeps a case-blind backreference to ASCII letters, as in Java.
     return regex.compile(source, regex.V0 | regex.ASCII, cache_pattern=False)

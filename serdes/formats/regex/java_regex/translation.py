@@ -1,7 +1,7 @@
 """Parses a Java pattern, and rewrites it so that other regex engines match as Java does."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 
 from serdes.formats.regex.java_regex.charset import ANY, LINE_ENDS, SHORTHANDS, CharSet
@@ -46,6 +46,8 @@ _ANCHORS = {
 }
 
 
+# One check or redraw opens the same SerDe several times.
+@lru_cache(maxsize=8)
 def translate(pattern: str, *, ignore_case: bool, most_rounds: int | None) -> Translation:
     """Hive compiles with DOTALL."""
     scanner = Scanner(pattern[:MAX_LENGTH], "si" if ignore_case else "s")
