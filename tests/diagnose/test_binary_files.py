@@ -118,11 +118,11 @@ def test_a_union_keeps_its_tags_as_a_union_or_as_a_struct(to, union):
 @pytest.mark.parametrize(
     ("to", "settings", "said"),
     [
-        ("orc", {"codec": "bzip2"}, "Use none, zlib"),
+        ("orc", {"codec": "bzip2"}, "Use one of: none, zlib"),
         ("orc", {"bloom_columns": ["b"]}, "no column 'b'"),
         ("parquet", {"group_size": 0}, "from 1,024 bytes"),
         ("avro", {"bloom_columns": ["a"]}, "bloom filters"),
-        ("jsonl", {"group_size": 4096}, "Text has no stripes"),
+        ("jsonl", {"group_size": 4096}, "Text formats have no stripes"),
     ],
 )
 def test_a_setting_that_a_format_lacks_is_refused(to, settings, said):
@@ -136,7 +136,7 @@ def test_the_comparison_recommends_a_format_that_loses_nothing():
     by_label = {each.label: each for each in found.measurements}
     assert (by_label["ORC, zlib"].lost, by_label["Parquet, zstd"].lost) == (0, 1200)
     assert by_label["Text"].size == len(lines) > 10 * by_label["Text, gzip"].size
-    assert "take ORC" in found.recommendation
+    assert "use ORC" in found.recommendation
     assert "but changes 1,200" in found.recommendation
 
 

@@ -53,8 +53,8 @@ def test_shortcuts_that_only_hide_the_colours_do_not_pass(lesson, base):
         ("nulls", "DECIMAL(4,1)", "DOUBLE", None),
         ("nulls", "DECIMAL(4,1)", "DECIMAL(20,6)", None),
         ("nulls", "room STRING", "place VARCHAR(9)", None),
-        ("nulls", "room STRING", "room CHAR(9)", 'room is "cellar␣␣␣", and should be "cellar"'),
-        ("nulls", " NULL DEFINED AS 'NA'", "", 'line 5, room is "NA", and should be NULL'),
+        ("nulls", "room STRING", "room CHAR(9)", 'room is "cellar␣␣␣", but should be "cellar"'),
+        ("nulls", " NULL DEFINED AS 'NA'", "", 'line 5, room is "NA", but should be NULL'),
         ("nulls", "id BIGINT", "id FLOAT", "line 1, id is"),
         ("nested", "days:INT", "kept:BIGINT", None),
         (
@@ -103,16 +103,21 @@ def test_the_lessons_on_other_engines_have_a_difference_to_show():
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("lesson.toml", "answer = 2", "answer = 9", "answer must be the number of a choice"),
-        ("lesson.toml", "answer = 2", 'answer = "2"', "needs answer, as a whole number"),
+        ("lesson.toml", "answer = 2", "answer = 9", "answer must be the number of one of"),
+        (
+            "lesson.toml",
+            "answer = 2",
+            'answer = "2"',
+            "answer, and its value must be a whole number",
+        ),
         ("lesson.toml", "hints =", "hint =", "unknown key hint"),
         ("lesson.toml", "title = ", "title ", "lesson.toml: .*line 1"),
-        ("lesson.toml", "minutes = 10", 'extras = ["quiz"]', "extras may hold follow"),
+        ("lesson.toml", "minutes = 10", 'extras = ["quiz"]', "extras can contain only follow"),
         ("start.sql", "id INT", "id NUMBER", "start.sql: Line 1"),
-        ("solution.sql", "id BIGINT", "id UNIONTYPE<INT>", "solution.sql: Hive aborts"),
+        ("solution.sql", "id BIGINT", "id UNIONTYPE<INT>", "solution.sql: The query fails"),
         ("solution.sql", "BY ','", "BY '|'", "solution.sql gives 6 rows · 18 lost"),
         ("solution.sql", None, None, "Cannot read solution.sql"),
-        ("data/readings.csv", None, None, "bytes of files in its data folder"),
+        ("data/readings.csv", None, None, "data folder must contain files"),
     ],
 )
 def test_a_faulty_lesson_is_named_with_its_fault(tmp_path, name, old, new, message):
@@ -125,7 +130,7 @@ def test_a_faulty_lesson_is_named_with_its_fault(tmp_path, name, old, new, messa
 def test_a_lesson_must_start_broken(tmp_path):
     folder = shutil.copytree(FOLDER / "04-nulls", tmp_path / "ours")
     shutil.copy(folder / "solution.sql", folder / "start.sql")
-    with pytest.raises(InputError, match="Break it"):
+    with pytest.raises(InputError, match="has a problem to fix"):
         load_lessons(folder)
 
 

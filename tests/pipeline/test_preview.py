@@ -70,9 +70,9 @@ def marked(explanation):
             b"1 x",
             0,
             "1 <x>",
-            r"character 6 of the pattern, where this is left: (\d)",
+            r"character 6 of the pattern. The rest of the pattern is: (\d)",
         ),
-        (regex_design("a INT", r"é(\d)"), "é1 x".encode(), 0, "é1< x>", "the line goes on"),
+        (regex_design("a INT", r"é(\d)"), "é1 x".encode(), 0, "é1< x>", "the line has more text"),
     ],
 )
 def test_explanations(a_design, record, column, record_shown, said):

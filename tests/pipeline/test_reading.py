@@ -54,7 +54,7 @@ def test_rows_as_arrow_and_pandas():
 
 
 def test_arrow_says_what_it_drops():
-    with pytest.warns(ReadWarning, match="nanoseconds were cut"):
+    with pytest.warns(ReadWarning, match="nanoseconds were truncated"):
         serdes.read(File("f", b"2024-01-05 00:00:00.000000001\n"), design("t TIMESTAMP")).to_arrow()
 
 
