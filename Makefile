@@ -1,17 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest/bin/python
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 ORACLE := tests/oracle/hive
 TWINS := $(ORACLE)/target/serde-playground-serdes
 TRINO := tests/engines/trino
 HIVE := $(ORACLE)/target/classpath.txt $(TWINS)/target/serde-playground-serdes.jar .venv/test.stamp
 
-.PHONY: run test lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl agreement-jobs accounting engines corpora dialects fuzz benchmarks
+.PHONY: run test test-lowest lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl agreement-jobs accounting engines corpora dialects fuzz benchmarks
 
 run: .venv/app.stamp  ## Open the app.
 	$(BIN)/serdes ui
 
 test: .venv/test.stamp  ## The everyday tests: no Java, no browser.
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/python -m pytest $(PARALLEL)
+
+test-lowest:  ## The everyday tests on the lowest versions that requirements.txt allows.
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(LOWEST) -m pip install --quiet uv
+	$(LOWEST) -m uv pip install --quiet --resolution lowest-direct --requirement requirements.txt --editable .
+	$(LOWEST) -m uv pip install --quiet --group test
+	$(LOWEST) -m pytest $(PARALLEL) $(ARGS)
 
 lint: .venv/ci.stamp
 	$(BIN)/ruff check .
