@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from serdes.api import *  # noqa: F403
 
+__version__ = "0.1.0"
+
 # These are both public functions and packages.
 _FUNCTIONS = ("detect", "export")
 

@@ -1,37 +1,40 @@
 """`serdes check` and `fix`."""
 
 import json
-from argparse import Namespace
 from dataclasses import replace
 
 import serdes
 from serdes import Finding, Fix, Group, Report
 from serdes.cli.common import (
+    input_files,
     proposal_of,
     report_on,
     tell,
     tell_skipped,
     warn,
 )
+from serdes.cli.options import TableOptions
 from serdes.cli.text_table import print_aligned
 from serdes.pipeline.display import as_text, visible
 
 
-def check(arguments: Namespace) -> int:
-    report = report_on(arguments.paths, proposal_of(arguments))
+def check(options: TableOptions, *, as_json: bool) -> int:
+    files = input_files(options)
+    report = report_on(files, proposal_of(options, files=files))
     for notice in report.notices:
         warn(notice)
     tell_skipped(report.skipped, report.skipped_lines)
-    if arguments.json:
+    if as_json:
         print(json.dumps(_as_json(report), ensure_ascii=False, indent=2))
     else:
         _print_report(report)
     return int(report.has_loss)
 
 
-def fix(arguments: Namespace) -> int:
-    proposal = proposal_of(arguments, repairs=True)
-    repair = serdes.fix(arguments.paths, proposal.design)
+def fix(options: TableOptions) -> int:
+    files = input_files(options)
+    proposal = proposal_of(options, repairs=True, files=files)
+    repair = serdes.fix(files, proposal.design)
     report = replace(repair.report, lines_in_doubt=proposal.lines_in_doubt)
     print(serdes.to_ddl(repair.design), end="")
     for finding, taken in repair.applied:

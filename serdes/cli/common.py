@@ -2,13 +2,13 @@
 
 import contextlib
 import sys
-from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import serdes
 from serdes import PRESETS, Design, InputError, LineKind, Proposal, Report, SkippedLine, Written
+from serdes.cli.options import TableOptions
 from serdes.detect.column_names import columns_named
 from serdes.formats.regex.java_regex import KEY
 from serdes.formats.regex.serde import RegexSerDe
@@ -16,7 +16,7 @@ from serdes.model.edits import set_properties
 from serdes.model.file_properties import FOOTER, HEADER
 from serdes.model.table import Table
 from serdes.pipeline.display import quoted, visible
-from serdes.storage.files import Sources
+from serdes.storage.files import File, Sources, list_files, with_starts
 from serdes.values.encoding import ENCODING
 
 _LINES_QUOTED = 10
@@ -47,10 +47,18 @@ def warn_of_notes(design: Design) -> None:
         warn(note)
 
 
-def design_of(arguments: Namespace, proposal: Proposal | None = None) -> Design:
+def input_files(options: TableOptions) -> list[File]:
+    """Reads the start of each file once, so that detection and the check can share it.
+
+    It also records each file's size and time, so that a change between two reads is noticed.
+    """
+    return with_starts(list_files(options.paths))
+
+
+def design_of(options: TableOptions, proposal: Proposal | None = None) -> Design:
     """Refuses files of which Hive could read no row."""
-    proposal = proposal or proposal_of(arguments)
-    design = proposal.readable_design(arguments.paths[0] if arguments.paths else "")
+    proposal = proposal or proposal_of(options)
+    design = proposal.readable_design(options.paths[0] if options.paths else "")
     if proposal.rewrite:
         is_json = proposal.rewrite.joins == "objects"
         what = "A line has several JSON objects" if is_json else "Quoted fields hold line ends"
@@ -58,18 +66,20 @@ def design_of(arguments: Namespace, proposal: Proposal | None = None) -> Design:
     return design
 
 
-def proposal_of(arguments: Namespace, *, repairs: bool = False, files: Sources = ()) -> Proposal:
+def proposal_of(
+    options: TableOptions, *, repairs: bool = False, files: Sources = (), whole: bool = True
+) -> Proposal:
     """The design that the flags name, or else a detected one. Tells what is open about it."""
-    if arguments.table is not None:
-        proposal = Proposal(load_design(arguments.table, pick=arguments.pick, repairs=repairs))
-    elif arguments.preset:
-        proposal = Proposal(PRESETS[arguments.preset].design)
+    if options.table is not None:
+        proposal = Proposal(load_design(options.table, pick=options.pick, repairs=repairs))
+    elif options.preset:
+        proposal = Proposal(PRESETS[options.preset].design)
     else:
-        proposal = _detected(arguments, files or arguments.paths)
+        proposal = _detected(options, files or options.paths, whole=whole)
     design = proposal.design
-    if arguments.encoding and not proposal.reasons:
-        design = set_properties(design, {ENCODING.key: arguments.encoding})
-    design = set_properties(design, _counts(arguments))
+    if options.encoding and not proposal.reasons:
+        design = set_properties(design, {ENCODING.key: options.encoding})
+    design = set_properties(design, _counts(options))
     for question in proposal.questions:
         flag = "--" + question.key.replace("_", "-")
         remedy = " or ".join(
@@ -78,30 +88,30 @@ def proposal_of(arguments: Namespace, *, repairs: bool = False, files: Sources =
         )
         warn(f"{question.text} Answer with {remedy}" if remedy else question.text)
     warn_of_notes(design)
-    return replace(proposal, design=design.landing if arguments.landing else design)
+    return replace(proposal, design=design.landing if options.landing else design)
 
 
-def _counts(arguments: Namespace) -> dict[str, str | None]:
-    given = {HEADER.key: arguments.header_lines, FOOTER.key: arguments.footer_lines}
+def _counts(options: TableOptions) -> dict[str, str | None]:
+    given = {HEADER.key: options.header_lines, FOOTER.key: options.footer_lines}
     return {key: str(count) if count else None for key, count in given.items() if count is not None}
 
 
-def _detected(arguments: Namespace, files: Sources) -> Proposal:
-    like = _fixed_width(arguments.widths, arguments.encoding) if arguments.widths else None
-    like = like and set_properties(like, _counts(arguments))
-    if not arguments.paths:
+def _detected(options: TableOptions, files: Sources, *, whole: bool) -> Proposal:
+    like = _fixed_width(options.widths, options.encoding) if options.widths else None
+    like = like and set_properties(like, _counts(options))
+    if not options.paths:
         if like:
             return Proposal(like)
         raise InputError("Name a file to detect the table from, or give --table.")
     return serdes.propose(
         files,
         like=like,
-        encoding=arguments.encoding,
-        date_order=arguments.date_order,
-        decimal_mark=arguments.decimal_mark,
-        header_lines=arguments.header_lines,
-        footer_lines=arguments.footer_lines,
-        whole=vars(arguments).get("limit") is None,
+        encoding=options.encoding,
+        date_order=options.date_order,
+        decimal_mark=options.decimal_mark,
+        header_lines=options.header_lines,
+        footer_lines=options.footer_lines,
+        whole=whole,
     )
 
 

@@ -1,13 +1,14 @@
 """The commands that write a file: `serdes convert` and `java-project`."""
 
 import signal
-from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import serdes
 from serdes import Design, File, InputError, LossError, Report, Written
 from serdes.cli.common import (
+    input_files,
     load_design,
     progress_bar,
     proposal_of,
@@ -17,24 +18,23 @@ from serdes.cli.common import (
     warn,
     warn_of_notes,
 )
+from serdes.cli.options import ConvertOptions
 from serdes.detect.rewrites import rewritten
 from serdes.model.types import Primitive, walk
-from serdes.storage.files import is_hidden, list_files
+from serdes.storage.files import is_hidden
 from serdes.storage.output import opened
 
 
-def convert(arguments: Namespace) -> int:
-    _check_place(arguments)
-    # Pinned once, so that a change between two readings is noticed too.
-    files = [file.pin() for file in list_files(arguments.paths)]
-    files, design, report = _checked(arguments, files)
-    target = _target(arguments, design)
+def convert(options: ConvertOptions) -> int:
+    _check_place(options)
+    files, design, report = _checked(options, input_files(options))
+    target = _target(options, design)
     tell_skipped(report.skipped, report.skipped_lines)
     for finding in report.findings:
         if finding.rows or finding.examples:
             place = "".join(f", first at {e.file}, line {e.line:,}" for e in finding.examples[:1])
             warn(f"{finding.title} ({finding.extent}{place}). {finding.detail}")
-    if report.has_loss and not arguments.allow_loss:
+    if report.has_loss and not options.allow_loss:
         for notice in report.notices:
             warn(notice)
         cause = "Hive would misread the input"
@@ -54,15 +54,15 @@ def convert(arguments: Namespace) -> int:
             written = serdes.write(
                 serdes.read(files, design),
                 target,
-                arguments.out,
-                codec=arguments.codec,
-                allow_loss=arguments.allow_loss,
+                options.out,
+                codec=options.codec,
+                allow_loss=options.allow_loss,
                 on_progress=show,
-                for_spreadsheet=arguments.spreadsheet,
+                for_spreadsheet=options.spreadsheet,
             )
     except LossError as error:
         _tell_losses(error.written)
-        remedy = _remedy(arguments, target, error.written)
+        remedy = _remedy(options, target, error.written)
         tell(f"Nothing was written, because values would be lost. {remedy}, or give --allow-loss.")
         return 1
     _tell_losses(written)
@@ -71,9 +71,9 @@ def convert(arguments: Namespace) -> int:
     return 0
 
 
-def _checked(arguments: Namespace, files: list[File]) -> tuple[list[File], Design, Report]:
+def _checked(options: ConvertOptions, files: list[File]) -> tuple[list[File], Design, Report]:
     """The files as they must be cut into records, their design, and what `check` says of that."""
-    proposal = proposal_of(arguments, files=files)
+    proposal = proposal_of(options, files=files)
     if not proposal.rewrite:
         report = report_on(files, proposal)
         fixes = (fix for finding in report.findings for fix in finding.fixes if fix.rewrite)
@@ -85,39 +85,40 @@ def _checked(arguments: Namespace, files: list[File]) -> tuple[list[File], Desig
     return files, proposal.design, report_on(files, proposal)
 
 
-def _target(arguments: Namespace, design: Design) -> Design:
-    settings = {
-        "group_size": arguments.group_size,
-        "bloom_columns": arguments.bloom,
-        "nanoseconds": arguments.nanoseconds,
+def _target(options: ConvertOptions, design: Design) -> Design:
+    settings: dict[str, Any] = {
+        "group_size": options.group_size,
+        "bloom_columns": options.bloom or [],
+        "nanoseconds": options.nanoseconds,
     }
-    if arguments.to:
-        return serdes.converted(design, arguments.to, codec=arguments.codec, **settings)
+    if options.to:
+        return serdes.converted(design, options.to, codec=options.codec, **settings)
     if any(settings.values()):
         raise InputError("With --to-table, put the settings for writing in its TBLPROPERTIES.")
-    target = load_design(arguments.to_table)
+    assert options.to_table is not None
+    target = load_design(options.to_table)
     warn_of_notes(target)
     return target
 
 
-def _remedy(arguments: Namespace, target: Design, written: Written) -> str:
+def _remedy(options: ConvertOptions, target: Design, written: Written) -> str:
     lost = {loss.column for loss in written.losses}
     types = (type_ for c in target.table.columns if c.name in lost for type_ in walk(c.type))
-    if arguments.to == "parquet" and not arguments.nanoseconds and Primitive.TIMESTAMP in types:
+    if options.to == "parquet" and not options.nanoseconds and Primitive.TIMESTAMP in types:
         return "If times are cut, give --nanoseconds. Otherwise choose another format"
     return "Choose another format"
 
 
-def _check_place(arguments: Namespace) -> None:
-    out = Path(arguments.out).resolve()
-    if out in [Path(each).resolve() for each in (arguments.table, arguments.to_table) if each]:
-        raise InputError(f"{arguments.out} is an input. Write to another file.")
-    if any(Path(each).resolve() in out.parents for each in arguments.paths):
-        raise InputError(f"{arguments.out} would become a part of the table. Use another folder.")
+def _check_place(options: ConvertOptions) -> None:
+    out = Path(options.out).resolve()
+    if out in [Path(each).resolve() for each in (options.table, options.to_table) if each]:
+        raise InputError(f"{options.out} is an input. Write to another file.")
+    if any(Path(each).resolve() in out.parents for each in options.paths):
+        raise InputError(f"{options.out} would become a part of the table. Use another folder.")
     if out.is_file():
-        warn(f"{arguments.out} exists, and is replaced once the new file is whole.")
-    if arguments.to and out.suffix[1:] in {"orc", "parquet", "avro"} - {arguments.to}:
-        warn(f"{out.name} gets {arguments.to}, whatever its extension says.")
+        warn(f"{options.out} exists, and is replaced once the new file is whole.")
+    if options.to and out.suffix[1:] in {"orc", "parquet", "avro"} - {options.to}:
+        warn(f"{out.name} gets {options.to}, whatever its extension says.")
     if is_hidden(out.name):
         warn(f"Hive skips {out.name} in a table's folder, because of its first character.")
 
@@ -127,7 +128,7 @@ def _tell_losses(written: Written) -> None:
         warn(str(message))
 
 
-def java_project(arguments: Namespace) -> int:
-    with opened(arguments.out, "none", []) as put:
+def java_project(out: str) -> int:
+    with opened(out, "none", []) as put:
         put(serdes.java_project())
     return 0

@@ -1,10 +1,10 @@
 """`serdes follow`."""
 
-from argparse import Namespace
 from collections.abc import Iterator
 
 import serdes
 from serdes.cli.common import design_of
+from serdes.cli.options import TableOptions
 from serdes.cli.text_table import print_aligned
 from serdes.pipeline.display import visible
 from serdes.pipeline.trace import Inspector
@@ -12,11 +12,11 @@ from serdes.pipeline.trace import Inspector
 _BYTES_SHOWN = 96
 
 
-def follow(arguments: Namespace) -> int:
-    design, line = design_of(arguments), arguments.line
+def follow(options: TableOptions, line: int | None, columns: list[str] | None) -> int:
+    design = design_of(options)
     if line is None:
-        line = next((row.line for row in serdes.preview(arguments.paths, design.landing).rows), 1)
-    journey = serdes.follow(arguments.paths, design, line, arguments.columns)
+        line = next((row.line for row in serdes.preview(options.paths, design.landing).rows), 1)
+    journey = serdes.follow(options.paths, design, line, columns)
     data, fields = journey.data + journey.end, journey.fields
     shown = {
         "bytes": [[data[:_BYTES_SHOWN].hex(" ") + " …" * (len(data) > _BYTES_SHOWN)]],

@@ -1,7 +1,6 @@
 """`serdes inspect`."""
 
 import json
-from argparse import Namespace
 from dataclasses import asdict
 
 import serdes
@@ -12,12 +11,12 @@ from serdes.pipeline.display import visible
 _GROUPS_PRINTED = 20
 
 
-def inspect(arguments: Namespace) -> int:
-    found, plan = serdes.inspect(arguments.file), None
-    if arguments.columns is not None or arguments.where is not None:
-        where = None if arguments.where is None else Condition.parse(arguments.where)
-        plan = found.plan(arguments.columns, where)
-    if arguments.json:
+def inspect(file: str, columns: list[str] | None, where: str | None, *, as_json: bool) -> int:
+    found, plan = serdes.inspect(file), None
+    if columns is not None or where is not None:
+        condition = None if where is None else Condition.parse(where)
+        plan = found.plan(columns, condition)
+    if as_json:
         print(json.dumps(_as_json(found, plan), ensure_ascii=False, indent=2))
         return 0
     print(visible(f"{found.name}: {found.headline}"))

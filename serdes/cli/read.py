@@ -2,26 +2,28 @@
 
 import json
 import sys
-from argparse import Namespace
 
 import serdes
-from serdes.cli.common import design_of, tell_skipped, warn
+from serdes.cli.common import design_of, proposal_of, tell_skipped, warn
+from serdes.cli.options import TableOptions
 from serdes.cli.text_table import print_rows
 from serdes.engines.hive.reader import HIVE
 from serdes.pipeline.parser import RowParser
 from serdes.pipeline.scan import Scan
 
 
-def read(arguments: Namespace) -> int:
-    design, columns = design_of(arguments), arguments.columns
-    if arguments.format == "table":
-        scan = Scan(arguments.paths, RowParser(HIVE, design, columns))
-        failed = print_rows(scan, arguments.limit)
+def read(
+    options: TableOptions, output_format: str, limit: int | None, columns: list[str] | None
+) -> int:
+    design = design_of(options, proposal_of(options, whole=limit is None))
+    if output_format == "table":
+        scan = Scan(options.paths, RowParser(HIVE, design, columns))
+        failed = print_rows(scan, limit)
         for notice in (*scan.notices, *filter(None, [scan.account.lost_sentence])):
             warn(notice)
         account, cut_off = scan.account, scan.cut_off
     else:
-        reading = serdes.read(arguments.paths, design, columns=columns, limit=arguments.limit)
+        reading = serdes.read(options.paths, design, columns=columns, limit=limit)
         sys.stdout.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in reading)
         account, cut_off, failed = reading.account, reading.cut_off, reading.failed_rows > 0
     tell_skipped(account.counts, account.lines)

@@ -2,35 +2,35 @@
 
 import contextlib
 import os
-from argparse import Namespace
 from pathlib import Path
+
+import click
 
 import serdes
 from serdes import InputError
 
 
-def serve(arguments: Namespace) -> int:
-    # Slow to load, and the other commands never need them.
-    import click
+def serve(port: int | None, host: str | None, lessons: str | None) -> int:
+    # Slow to load, and the other commands never need it.
     from streamlit.web import cli
 
     # A wheel carries the app inside the package; a checkout has it beside the package.
     package = Path(serdes.__file__).parent
     app = package / "_app" / "app.py" if (package / "_app").is_dir() else package.parent / "app.py"
     options = []
-    if arguments.port is not None:
-        if not 0 < arguments.port < 65536:
+    if port is not None:
+        if not 0 < port < 65536:
             raise InputError("--port must be 1 to 65535.")
-        options.append(f"--server.port={arguments.port}")
-    if arguments.host:
+        options.append(f"--server.port={port}")
+    if host:
         # Visitors reach a wildcard address under names that cannot be known here.
-        wildcard = arguments.host in ("0.0.0.0", "::")
-        hosts = ["*"] if wildcard else [arguments.host, "localhost", "127.0.0.1"]
-        options.append(f"--server.address={arguments.host}")
-        options += [f"--server.allowedHosts={host}" for host in hosts]
-    if arguments.lessons is not None:
-        serdes.load_lessons(arguments.lessons)  # A faulty lesson is told now, and not to the room.
-        os.environ["SERDES_LESSONS"] = str(Path(arguments.lessons).resolve())
+        wildcard = host in ("0.0.0.0", "::")
+        hosts = ["*"] if wildcard else [host, "localhost", "127.0.0.1"]
+        options.append(f"--server.address={host}")
+        options += [f"--server.allowedHosts={each}" for each in hosts]
+    if lessons is not None:
+        serdes.load_lessons(lessons)  # A faulty lesson is told now, and not to the room.
+        os.environ["SERDES_LESSONS"] = str(Path(lessons).resolve())
     with contextlib.suppress(click.Abort):  # Ctrl-C is the way to stop it.
         cli.main(["run", str(app), *options], prog_name="serdes ui", standalone_mode=False)
     return 0

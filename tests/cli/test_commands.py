@@ -1,7 +1,9 @@
 import gzip
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -21,11 +23,7 @@ def run(tmp_path, monkeypatch, capsys):
     (tmp_path / "latin.sql").write_bytes(b"\xe9")
 
     def run_(line):
-        try:
-            status = main(line.split())
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
+        return main(line.split()), *capsys.readouterr()
 
     return run_
 
@@ -97,6 +95,15 @@ def test_a_cut_off_gzip_is_read_as_far_as_it_goes_and_exits_1(run, tmp_path):
         ("ddl", "Name a file"),
         ("ddl clean.txt --name a.b.c", "database.table"),
         ("ui --port 70000", "1 to 65535"),
+        ("", "Missing command"),
+        ("read", "PATH"),
+        ("read clean.txt --limit", "See serdes read --help."),
+        ("read clean.txt --format xml", "'xml'"),
+        ("read clean.txt --fo 1", "--fo"),
+        ("read clean.txt --table t.sql --widths 1,2", "--table and --widths cannot"),
+        ("convert clean.txt -o out", "--to or --to-table"),
+        ("convert clean.txt -o out --to csv --to-table t.sql", "--to and --to-table cannot"),
+        ("convert clean.txt -o out --to orc --group-size big", "not a size"),
     ],
 )
 def test_unusable_input_is_told_in_one_line(run, line, said):
@@ -105,8 +112,46 @@ def test_unusable_input_is_told_in_one_line(run, line, said):
     assert said in err
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "read --table t.sql clean.txt dirty.txt",
+        "read clean.txt --table=t.sql dirty.txt",
+        "read clean.txt dirty.txt --tab t.sql --form=table",
+        "read --table missing.sql --table t.sql -- clean.txt dirty.txt",
+    ],
+)
+def test_options_may_stand_anywhere_and_be_abbreviated(run, line):
+    assert run(line) == run("read clean.txt dirty.txt --table t.sql")
+
+
+@pytest.mark.parametrize("option", ["-o out.csv", "-oout.csv", "-o=out.csv"])
+def test_the_forms_of_the_output_option(run, tmp_path, option):
+    assert run(f"convert clean.txt --to csv {option}")[0] == 0
+    assert (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("command", ["check", "fix", "convert --to orc -o out.orc"])
+def test_a_small_file_is_opened_at_most_twice(tmp_path, command):
+    (tmp_path / "small.csv").write_text("id,name\n1,Ann\n2,Bob\n")
+    # An audit hook cannot be removed, so it runs in another process.
+    code = """
+import sys
+from serdes.cli import main
+opened = []
+sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
+print(main(sys.argv[1:]), sum(path.endswith("small.csv") for path in opened))
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code, *command.split(), "small.csv"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+    )
+    assert printed.splitlines()[-1] in (b"0 1", b"0 2")
+
+
 def test_the_engine_and_command_line_do_not_load_streamlit():
-    code = "import sys, serdes.cli; sys.exit('streamlit' in sys.modules)"
+    code = "import sys, serdes.api, serdes.cli.ui; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -1,0 +1,356 @@
+"""The commands, their options and their help.
+
+Each command returns a job for `main` to run. The library is imported only inside the commands,
+so that `--help` and shell completion do not wait for pyarrow.
+"""
+
+import textwrap
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+from serdes import __version__
+from serdes.cli.options import ConvertOptions, DdlOptions, TableOptions
+from serdes.cli.parsing import PATH, Group, count, counts, names, size
+
+Job = Callable[[], int]
+_Function = Callable[..., Job]
+
+# These repeat the library's registries, which are slow to import. A test compares them.
+PRESETS = "s3 alb elb apache-combined nginx apache-common log4j log4j2 syslog-5424 syslog".split()
+TARGETS = ["hive", "athena", "trino", "spark", "impala"]
+DEFAULT_PARTS = ("table", "repair", "view")
+PARTS = {
+    "table": "CREATE TABLE.",
+    "alter": "The ALTER statements that change the --alter-from table into this one.",
+    "partitions": "ADD PARTITION for each partition folder of the files.",
+    "repair": "A statement that finds the partition folders (MSCK REPAIR TABLE).",
+    "load": "LOAD DATA.",
+    "view": "The typed view.",
+    "convert": "A job that converts the table to ORC or Parquet.",
+    "audit": "A query that counts NULLs and lost values in the whole table.",
+}
+FORMATS = {
+    "orc": "Columns in stripes, mainly for Hive. A union becomes a struct.",
+    "parquet": "Columns in row groups, for most engines. A union becomes a struct.",
+    "avro": "Rows with their schema. Timestamps keep milliseconds, and map keys become text.",
+    "jsonl": "One JSON object on each line.",
+    "text": "Hive's default text format: Ctrl-A, Ctrl-B and Ctrl-C delimiters, with escapes.",
+    "tsv": "Tab-separated, with backslash escapes and \\N for NULL.",
+    "csv": "Quoted CSV with a header. Hive reads it as STRING, without NULLs or backslashes.",
+}
+CODECS = {
+    "orc": "zlib, none, snappy, lz4, zstd",
+    "parquet": "snappy, none, zlib, zstd",
+    "avro": "zlib, none, snappy, zstd, bzip2",
+    "text": "none, gzip, bzip2, zlib, zstd",
+}
+
+
+def _section(title: str, *lines: str) -> str:
+    """A paragraph of help. The \\b tells click not to wrap it."""
+    return "\n".join(["\b", f"{title}:", *(f"  {line}" for line in lines)]) + "\n\n"
+
+
+def _definitions(title: str, terms: dict[str, str]) -> str:
+    width = max(map(len, terms))
+    lines: list[str] = []
+    for term, text in terms.items():
+        lines += textwrap.wrap(f"{term:{width}}  {text}", 74, subsequent_indent=" " * (width + 2))
+    return _section(title, *lines)
+
+
+_TABLE_OPTIONS = (
+    click.option(
+        "--table",
+        type=PATH,
+        metavar="T.sql",
+        help="Read the table definition from this SQL script, or from the saved output of "
+        "SHOW CREATE TABLE or DESCRIBE FORMATTED. By default, it is detected from the files.",
+    ),
+    click.option("--pick", metavar="NAME", help="The table to use, if the script has several."),
+    click.option(
+        "--preset",
+        type=click.Choice(PRESETS),
+        metavar="NAME",
+        help=f"Read the files as a known log format: {', '.join(PRESETS)}.",
+    ),
+    click.option(
+        "--widths", type=counts, metavar="5,10,3", help="Read fixed-width fields of these widths."
+    ),
+    click.option("--encoding", metavar="NAME", help="The character encoding of the files."),
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy"]),
+        help="Whether the day or the month comes first, if detection cannot tell.",
+    ),
+    click.option(
+        "--decimal-mark",
+        type=click.Choice([".", ","]),
+        help="The decimal separator, if detection cannot tell.",
+    ),
+    click.option(
+        "--header-lines", type=count, metavar="N", help="Skip the first N lines of each file."
+    ),
+    click.option(
+        "--footer-lines", type=count, metavar="N", help="Skip the last N lines of each file."
+    ),
+    click.option("--landing", is_flag=True, help="Use only the table, without its typed view."),
+)
+_paths = click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
+_PATH_HELP = "Each PATH is a file, or the folder of a table.\n\n"
+
+
+def _table_options(function: _Function) -> _Function:
+    for option in reversed(_TABLE_OPTIONS):
+        function = option(function)
+    return function
+
+
+def _examples(*commands: str) -> str:
+    return _section("Examples" if len(commands) > 1 else "Example", *commands)
+
+
+@click.group(
+    cls=Group,
+    no_args_is_help=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=_examples(
+        "serdes ddl orders.txt > orders.sql", "serdes check orders.txt --table orders.sql"
+    )
+    + _definitions(
+        "Exit status",
+        {
+            "0": "The command succeeded.",
+            "1": "Data would be lost or changed, or Hive would fail on a row.",
+            "2": "The options or the input cannot be used.",
+        },
+    )
+    + _section(
+        "For tab completion, add one of these lines to your shell's startup file",
+        'eval "$(_SERDES_COMPLETE=bash_source serdes)"',
+        'eval "$(_SERDES_COMPLETE=zsh_source serdes)"',
+        "_SERDES_COMPLETE=fish_source serdes | source",
+    ),
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def command_line() -> None:
+    """Read files as Apache Hive 4.1 does, and write the DDL for them."""
+
+
+@command_line.command(epilog=_examples("serdes ui --port 8080"))
+@click.option(
+    "--port",
+    type=count,
+    metavar="N",
+    help="The port to listen on. The default is 8501, or the next free port.",
+)
+@click.option("--host", metavar="HOST", help="The address to listen on. The default is 127.0.0.1.")
+@click.option("--lessons", type=PATH, metavar="DIR", help="A folder of your own workshop lessons.")
+def ui(port: int | None, host: str | None, lessons: str | None) -> Job:
+    """Start the Playground web app."""
+    from serdes.cli.ui import serve
+
+    return partial(serve, port, host, lessons)
+
+
+@command_line.command(
+    epilog=_PATH_HELP
+    + _definitions("Parts", PARTS)
+    + _examples(
+        "serdes ddl orders.txt > orders.sql",
+        "serdes ddl orders/ --target trino --location s3://shop/orders",
+    )
+)
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH...]")
+@click.option(
+    "--target",
+    type=click.Choice(TARGETS),
+    default="hive",
+    help="The engine to write SQL for. The default is hive.",
+)
+@click.option(
+    "--parts",
+    type=names,
+    metavar="a,b",
+    help=f"The parts to print, from the list below. The default is {','.join(DEFAULT_PARTS)}, or "
+    "none of them with --alter-from. Each of the next three options adds its own part.",
+)
+@click.option(
+    "--alter-from",
+    type=PATH,
+    metavar="OLD.sql",
+    help="Print ALTER statements. OLD.sql defines the table as it is on the cluster now.",
+)
+@click.option("--load-from", metavar="URI", help="Add LOAD DATA, to move files from this folder.")
+@click.option(
+    "--convert-to",
+    type=click.Choice(["orc", "parquet"]),
+    help="Add a job that converts the table to this format.",
+)
+@click.option("--codec", metavar="NAME", help="The compression codec for the conversion job.")
+@click.option(
+    "--describe", is_flag=True, help="Show the table as the metastore stores it, instead of DDL."
+)
+@click.option("--name", metavar="NAME", help="The table's name, as table or database.table.")
+@click.option("--location", metavar="URI", help="The table's folder on the cluster.")
+@_table_options
+def ddl(**options: Any) -> Job:
+    """Print the table's DDL, for Hive or another engine."""
+    from serdes.cli.ddl import ddl
+
+    return partial(ddl, DdlOptions(**options))
+
+
+@command_line.command(
+    epilog=_PATH_HELP + _examples("serdes read orders.txt --table orders.sql --limit 10")
+)
+@_paths
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "jsonl"]),
+    default="table",
+    help="Print aligned columns (the default), or one JSON object on each line.",
+)
+@click.option("--limit", type=count, metavar="N", help="Read only the first N records.")
+@click.option("--columns", type=names, metavar="a,b", help="Read only these columns.")
+@_table_options
+def read(output_format: str, limit: int | None, columns: list[str] | None, **options: Any) -> Job:
+    """Print the rows that Hive returns."""
+    from serdes.cli.read import read
+
+    return partial(read, TableOptions(**options), output_format, limit, columns)
+
+
+@command_line.command(epilog=_PATH_HELP + _examples("serdes check orders.txt --table orders.sql"))
+@_paths
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@_table_options
+def check(as_json: bool, **options: Any) -> Job:
+    """Report what Hive would lose or change, and why.
+
+    The exit status is 1 if anything would be lost or changed.
+    """
+    from serdes.cli.check import check
+
+    return partial(check, TableOptions(**options), as_json=as_json)
+
+
+@command_line.command(epilog=_PATH_HELP + _examples("serdes follow orders.txt --line 3"))
+@_paths
+@click.option(
+    "--line", type=count, metavar="N", help="The record's line. The default is the first record."
+)
+@click.option("--columns", type=names, metavar="a,b", help="The columns that the query selects.")
+@_table_options
+def follow(line: int | None, columns: list[str] | None, **options: Any) -> Job:
+    """Show how Hive turns one record into a row, and back."""
+    from serdes.cli.follow import follow
+
+    return partial(follow, TableOptions(**options), line, columns)
+
+
+@command_line.command(
+    epilog=_PATH_HELP + _examples("serdes fix orders.txt --table orders.sql > fixed.sql")
+)
+@_paths
+@_table_options
+def fix(**options: Any) -> Job:
+    """Fix the table definition, and print the new DDL.
+
+    Fixes are applied until no further fix helps. Your files are not changed.
+    """
+    from serdes.cli.check import fix
+
+    return partial(fix, TableOptions(**options))
+
+
+@command_line.command(
+    epilog=_PATH_HELP
+    + _definitions("Formats", FORMATS)
+    + _definitions("Codecs", CODECS)
+    + _examples("serdes convert orders.txt --to orc --codec zstd -o orders.orc")
+)
+@_paths
+@click.option("-o", "out", type=PATH, required=True, metavar="OUT", help="The file to write.")
+@click.option(
+    "--to",
+    type=click.Choice(list(FORMATS)),
+    metavar="FORMAT",
+    help="The format to write, from the list below.",
+)
+@click.option(
+    "--to-table", type=PATH, metavar="T.sql", help="Write with this table's SerDe, instead of --to."
+)
+@click.option(
+    "--codec",
+    metavar="NAME",
+    help="The compression codec. The default is the first one listed below for the format. For "
+    "all text formats, the extension of OUT sets the default.",
+)
+@click.option(
+    "--group-size",
+    type=size,
+    metavar="64M",
+    help="The size of an ORC stripe, a Parquet row group or an Avro block.",
+)
+@click.option(
+    "--bloom",
+    type=names,
+    metavar="a,b",
+    help="Write bloom filters for these columns, in ORC or Parquet.",
+)
+@click.option(
+    "--nanoseconds",
+    is_flag=True,
+    help="Keep nanoseconds in Parquet. Timestamps are then limited to the years 1678 to 2262.",
+)
+@click.option(
+    "--spreadsheet",
+    is_flag=True,
+    help="Put a ' before text that a spreadsheet could run as a formula.",
+)
+@click.option("--allow-loss", is_flag=True, help="Write the file even if values are lost.")
+@_table_options
+def convert(**options: Any) -> Job:
+    """Write the rows in another format, and print its DDL."""
+    if options["to"] is None and options["to_table"] is None:
+        raise click.UsageError("Either --to or --to-table is required.")
+    from serdes.cli.convert import convert
+
+    return partial(convert, ConvertOptions(**options))
+
+
+@command_line.command(
+    epilog=_examples('serdes inspect orders.orc --columns total --where "id >= 500"')
+)
+@click.argument("file", type=PATH)
+@click.option(
+    "--columns",
+    type=names,
+    metavar="a,b",
+    help="Show what a query reads if it selects these columns.",
+)
+@click.option(
+    "--where",
+    metavar="CONDITION",
+    help="Show what a query reads if it has this condition, such as 'id >= 500'.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def inspect(file: str, columns: list[str] | None, where: str | None, as_json: bool) -> Job:
+    """Show a file's layout and statistics."""
+    from serdes.cli.inspect import inspect
+
+    return partial(inspect, file, columns, where, as_json=as_json)
+
+
+@command_line.command("java-project", epilog=_examples("serdes java-project -o serdes.zip"))
+@click.option("-o", "out", type=PATH, required=True, metavar="OUT.zip", help="The file to write.")
+def java_project(out: str) -> Job:
+    """Save the Java source of our own SerDes as a zip file."""
+    from serdes.cli.convert import java_project
+
+    return partial(java_project, out)

@@ -1,0 +1,47 @@
+"""The parsed options that the commands receive."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """Which files to read, and with which table definition."""
+
+    paths: Sequence[str]
+    table: str | None
+    pick: str | None
+    preset: str | None
+    widths: list[int] | None
+    encoding: str | None
+    date_order: str | None
+    decimal_mark: str | None
+    header_lines: int | None
+    footer_lines: int | None
+    landing: bool
+
+
+@dataclass(frozen=True)
+class DdlOptions(TableOptions):
+    target: str
+    parts: list[str] | None
+    alter_from: str | None
+    load_from: str | None
+    convert_to: str | None
+    codec: str | None
+    describe: bool
+    name: str | None
+    location: str | None
+
+
+@dataclass(frozen=True)
+class ConvertOptions(TableOptions):
+    to: str | None
+    to_table: str | None
+    codec: str | None
+    group_size: int | None
+    bloom: list[str] | None
+    nanoseconds: bool
+    spreadsheet: bool
+    allow_loss: bool
+    out: str
