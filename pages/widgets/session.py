@@ -1,13 +1,11 @@
 """Ties a Workspace to the browser: its tab, the URL and the work behind the page."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.runtime.background_check import BackgroundCheck
 from pages.runtime.isolation import isolated
@@ -112,11 +110,16 @@ def survey(current: Workspace) -> BackgroundCheck:
         return running
     if running:
         running.cancel()
-    context = get_script_run_ctx()
-    assert context
-    is_here = partial(runtime.get_instance().is_active_session, context.session_id)
-    st.session_state.survey = started = BackgroundCheck(files, design, is_here)
+    st.session_state.survey = started = BackgroundCheck(files, design, _connected().is_set)
     return started
+
+
+@st.cache_resource(scope="session", on_release=threading.Event.clear, show_spinner=False)
+def _connected() -> threading.Event:
+    """It is set until the browser disconnects, when Streamlit releases the session's cache."""
+    connected = threading.Event()
+    connected.set()
+    return connected
 
 
 def remembered(name: str, function: Callable[..., T], *arguments: Any, **named: Any) -> T:

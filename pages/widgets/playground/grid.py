@@ -173,17 +173,8 @@ def _grid(
 
 
 def _styled(texts: pd.DataFrame, lines: list[Line]) -> Styler:
-    """Streamlit has pandas lay out an HTML table, and takes the colours from that. It would be a
-    third of the redraw, so the colours are handed over in its place.
-    """
-    cells = defaultdict(list)
-    for at, line in enumerate(lines):
-        for column, style in enumerate(_styles(line, texts.shape[1])):
-            cells[style].append(f"row{at}_col{column}")
-    rules = [{"props": [s.split(": ")], "selectors": own} for s, own in cells.items() if s]
-    styler = texts.style
-    styler._translate = lambda *_: {"cellstyle": rules}  # type: ignore[attr-defined]
-    return styler
+    styles = [_styles(line, texts.shape[1]) for line in lines]
+    return texts.style.apply(lambda _: pd.DataFrame(styles, columns=texts.columns), axis=None)
 
 
 def _texts(row: Line, width: int, several_files: bool) -> list[str]:
