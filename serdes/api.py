@@ -21,6 +21,8 @@ from serdes.detect.detection import detect_columns as _detect_columns
 from serdes.detect.detection import propose as _propose
 from serdes.detect.presets import PRESETS, fixed_width_regex
 from serdes.detect.proposal import Proposal, Question
+from serdes.detect.redetection import merge_detected
+from serdes.detect.redetection import quick_detect as _quick_detect
 from serdes.detect.sniffing import Dialect, sniff
 from serdes.diagnose.check import Check
 from serdes.diagnose.repair import Repair
@@ -32,6 +34,7 @@ from serdes.export.notes import ignored_properties, notes
 from serdes.export.script import KIT_PARTS, Kit, export
 from serdes.formats import SERDES
 from serdes.formats.custom.java_project import java_project
+from serdes.formats.serde_change import switch_serde
 from serdes.lessons.loading import Lesson, load_lessons
 from serdes.model.account import LineKind, SkippedLine
 from serdes.model.cause import Cause, Group
@@ -128,6 +131,7 @@ __all__ = [
     "inspect",
     "java_project",
     "load_lessons",
+    "merge_detected",
     "notes",
     "parse_columns",
     "parse_ddl",
@@ -136,9 +140,11 @@ __all__ = [
     "preview",
     "problem_lines",
     "propose",
+    "quick_detect",
     "read",
     "rewrite",
     "sniff",
+    "switch_serde",
     "to_ddl",
     "validate",
     "with_properties",
@@ -171,6 +177,7 @@ follow = _as_hive(_follow)
 preview = _as_hive(_preview)
 problem_lines = _as_hive(_problem_lines)
 propose = _as_hive(_propose)
+quick_detect = _as_hive(_quick_detect)
 rewrite = _as_hive(_rewrite)
 write = _as_hive(_write)
 

@@ -103,7 +103,7 @@ class Course:
         late = [warning for warning in script.warnings if "MSCK" in warning]
         for problem in (*script.errors, *script.slips, *script.left_out, *late):
             return str(problem)
-        self.workspace.import_ddl(sql, "Your SQL")
+        self.workspace.import_ddl(sql, "Your SQL", is_edit=True)
         return None
 
     def check(self) -> str | None:

@@ -19,8 +19,6 @@ from serdes import (
     ViewColumn,
 )
 
-# The same setting under each SerDe's own key.
-_DELIMITER_KEYS = ("field.delim", "separatorChar")
 REGEX_KEY = "input.regex"
 _CLAUSES = ("partitions", "buckets", "skew", "constraints")
 _VIEW_SUFFIX = "_typed"
@@ -101,29 +99,17 @@ class Draft:
         )
 
     def with_serde(self, serde: str) -> "Draft":
-        old, new = declared(self.serde), declared(serde)
-        given = self.properties
-        own = {key: value for key, value in given.items() if any(p.covers(key) for p in old)}
-        others = {k: v for k, v in self.set_aside.items() if not any(p.covers(k) for p in old)}
-        remembered = others | own
-        delimiter = next((p.value(given) for p in old if p.key in _DELIMITER_KEYS), None)
-        carried = dict.fromkeys(_DELIMITER_KEYS, delimiter) if delimiter else {}
-        needed = {REGEX_KEY: _regex_for(delimiter, len(self.columns)), _DELIMITER_KEYS[0]: ","}
-        values = needed | remembered | carried
-        shared = [prop for prop in old if prop in new]
-        leaving = [key for key in own if not any(prop.covers(key) for prop in shared)]
-        coming = [prop for prop in new if prop not in old]
-        changes: dict[str, str | None] = dict.fromkeys(leaving)
-        changes |= {
-            key: value
-            for key, value in values.items()
-            if any(prop.covers(key) and key != prop.fallback for prop in coming)
-        }
-        containers = SERDES[serde].containers if serde in SERDES else (self.stored_as,)
-        stored_as = self.stored_as if self.stored_as in containers else containers[0]
-        draft = self.with_properties(changes)
-        set_aside = {key: value for key, value in remembered.items() if key not in draft.properties}
-        return replace(draft, serde=serde, stored_as=stored_as, set_aside=set_aside)
+        table, set_aside = serdes.switch_serde(
+            self.settings().table, serde, self.set_aside, column_count=len(self.columns)
+        )
+        return replace(
+            self,
+            serde=serde,
+            stored_as=table.stored_as,
+            serde_properties=table.serde_properties,
+            table_properties=table.table_properties,
+            set_aside=set_aside,
+        )
 
     def with_pairs(self, prop: Property, text: str) -> "Draft":
         """Replaces a family of properties with the lines `name = value`."""
@@ -228,13 +214,3 @@ def _mirrors(view: View, columns: tuple[Column, ...]) -> bool:
 def declared(serde: str) -> tuple[Property, ...]:
     """A SerDe's properties. One that we do not have declares none."""
     return SERDES[serde].properties if serde in SERDES else ()
-
-
-def _regex_for(delimiter: str | None, count: int) -> str:
-    """A first regex, which cuts as the delimiter did."""
-    character = (delimiter or " ")[0]
-    if not character.isprintable():
-        character = "\\t" if character == "\t" else f"\\x{{{ord(character):x}}}"
-    elif character in "\\^$.|?*+()[]{}":
-        character = "\\" + character
-    return character.join([f"([^{character}]*)"] * (count - 1) + ["(.*)"])

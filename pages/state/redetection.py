@@ -9,13 +9,11 @@ import serdes
 from pages.runtime.isolation import isolated
 from pages.state.column_list import ColumnDraft, plain_column, with_free_name
 from pages.state.draft import REGEX_KEY, Draft
-from serdes import SERDES, File, SerdesError
+from serdes import SERDES, Design, File, SerdesError
 
 # Larger uploads are detected from their start, and the findings cover the rest.
 _WHOLE_DETECTION_BYTES = 5 << 20
 _SAMPLE_BYTES = 400_000
-# The grid waits for this, and must be as quick for a large file as for a small one.
-_GLIMPSE_BYTES = 32_000
 
 
 class Detection:
@@ -33,49 +31,33 @@ class Detection:
         is_fixed = REGEX_KEY in table.properties or bool(table.partition_columns)
         self.draft = Draft.of(self.proposal.design, fixed_columns=is_fixed)
 
-    def deepened(self, found: Draft) -> Draft:
-        """A column that looks as it did in the first glimpse keeps what was detected for it."""
-        first, thorough = self._first_glimpse, self.draft
-        if not first:
+    def merged(self, found: Design) -> Design:
+        """The result of a quick detection, improved with what this detection has learned."""
+        if not self._quick:
             return found
-        if (found.columns, found.view) == (first.columns, first.view):
-            return replace(found, columns=thorough.columns, view=thorough.view)
-        by_name = {column.name: column for column in thorough.columns}
-        columns = tuple(by_name.get(c.name, c) if c in first.columns else c for c in found.columns)
-        needs_view = any(column.viewed for column in columns)
-        return replace(
-            found, columns=columns, view=found.view or (thorough.view if needs_view else None)
-        )
+        return serdes.merge_detected(found, quick=self._quick, full=self.proposal.design)
 
     @cached_property
-    def _first_glimpse(self) -> Draft | None:
+    def _quick(self) -> Design | None:
         return _quick_detect(self._files, self.draft, self._answers)
 
 
-def followed(
+def redetected(
     draft: Draft, files: tuple[File, ...], answers: Mapping[str, str], detection: Detection | None
 ) -> Draft:
     """The draft with the columns that its settings give, and the user's edits laid over them."""
     if draft.fixed_columns or not files or not (found := _quick_detect(files, draft, answers)):
         return draft
-    found = detection.deepened(found) if detection else found
-    columns = _with_edits(found.columns, draft.columns, by_name=SERDES[draft.serde].by_name)
-    return replace(draft, columns=columns, view=found.view)
+    detected = Draft.of(detection.merged(found) if detection else found, fixed_columns=False)
+    columns = _with_edits(detected.columns, draft.columns, by_name=SERDES[draft.serde].by_name)
+    return replace(draft, columns=columns, view=detected.view)
 
 
 def _quick_detect(
     files: tuple[File, ...], draft: Draft, answers: Mapping[str, Any]
-) -> Draft | None:
-    """The columns and the view that the files' start gives under the draft's settings."""
+) -> Design | None:
     try:
-        settings: dict[str, Any] = {
-            "like": draft.settings(),
-            "whole": False,
-            "sample_bytes": _GLIMPSE_BYTES,
-        }
-        return Draft.of(
-            isolated(serdes.propose, files, **settings, **answers).design, fixed_columns=False
-        )
+        return isolated(serdes.quick_detect, files, draft.settings(), **answers)
     except SerdesError:
         # Building the draft, or previewing it, meets the same error and shows it.
         return None

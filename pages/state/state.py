@@ -39,6 +39,8 @@ class State:
     # What was last imported, and which of its tables the design started from.
     script: Script | None = None
     imported: Design | None = None
+    # The table as it is on the cluster, where the ALTER export starts. An edit as SQL keeps it.
+    baseline: Design | None = None
 
     @property
     def is_edited(self) -> bool:

@@ -16,7 +16,7 @@ from pages.state import replacement, uploads
 from pages.state.column_list import ColumnDraft, plain_column, with_free_name, with_steps_of
 from pages.state.draft import REGEX_KEY, Draft
 from pages.state.history import History
-from pages.state.redetection import Detection, followed
+from pages.state.redetection import Detection, redetected
 from pages.state.samples import BundledSample
 from pages.state.state import Origin, State
 from serdes import PRESETS, Design, File, Fix, Property, SerdesError
@@ -107,21 +107,32 @@ class Workspace:
                 # An answer may change a setting, such as the header count, as well as the types.
                 old, new = (earlier or found).draft.properties, found.draft.properties
                 changes = {k: new.get(k) for k in {**old, **new} if old.get(k) != new.get(k)}
-                draft = followed(state.draft.with_properties(changes), state.files, answers, found)
+                draft = redetected(
+                    state.draft.with_properties(changes), state.files, answers, found
+                )
             self._commit(draft, detection=found, answers=answers, answered=answered)
 
-    def import_ddl(self, sql: str, action: str = "The imported table") -> None:
-        """Takes the script's first table, with its syntax errors fixed."""
+    def import_ddl(
+        self, sql: str, action: str = "The imported table", *, is_edit: bool = False
+    ) -> None:
+        """Takes the script's first table, with its syntax errors fixed.
+
+        If the SQL is an edit of the current design, the baseline of the ALTER export is kept.
+        """
         with self._refusal("import"):
             script = isolated(serdes.parse_script, sql)
             first = script.designs[0]
-            self._adopt(action, first, Origin.USER, script=script, imported=first)
+            baseline = (self.state.baseline or first) if is_edit else first
+            self._adopt(
+                action, first, Origin.USER, script=script, imported=first, baseline=baseline
+            )
 
     def pick_table(self, position: int) -> None:
         if script := self.state.script:
             design = script.designs[position]
             was_edited = self.state.errors or self.state.design != self.state.imported
-            self._adopt("The other table", design, Origin.USER, script=script, imported=design)
+            changes = {"script": script, "imported": design, "baseline": design}
+            self._adopt("The other table", design, Origin.USER, **changes)
             if not was_edited:
                 self.messages = {}  # The script still holds the table that was replaced.
 
@@ -154,18 +165,18 @@ class Workspace:
         draft = self.state.draft.with_serde(serde)
         if self.state.detection and not draft.fixed_columns:
             draft = draft.with_header_of(self.state.detection.draft)
-        self._edit(self._followed(draft))
+        self._edit(self._redetected(draft))
 
     def set_property(self, prop: Property, value: str | None) -> None:
         typed = prop.control in ("marker", "text", "regex")
         self.set_properties({prop.key: value}, control=prop.key if typed else None)
 
     def set_properties(self, changes: Mapping[str, str | None], control: str | None = None) -> None:
-        self._edit(self._followed(self.state.draft.with_properties(changes)), control)
+        self._edit(self._redetected(self.state.draft.with_properties(changes)), control)
 
     def set_pairs(self, prop: Property, text: str) -> None:
         with self._refusal(prop.key):
-            self._edit(self._followed(self.state.draft.with_pairs(prop, text)))
+            self._edit(self._redetected(self.state.draft.with_pairs(prop, text)))
 
     def use_preset(self, name: str) -> None:
         """Takes a preset's regex and columns, and keeps the table's name and place."""
@@ -183,7 +194,9 @@ class Workspace:
             if len(widths) != len(draft.columns):
                 plain = tuple(map(plain_column, range(len(widths))))
                 draft = replace(draft, columns=plain, fixed_columns=False)
-            self._replace("The widths", self._followed(draft), origin=self._origin_after_an_edit())
+            self._replace(
+                "The widths", self._redetected(draft), origin=self._origin_after_an_edit()
+            )
 
     def edit_column(self, position: int, part: str, text: str) -> None:
         """`part` is name, type or comment."""
@@ -263,14 +276,14 @@ class Workspace:
     def _with_own_list(self, columns: tuple[ColumnDraft, ...]) -> Draft:
         return replace(self.state.draft, columns=columns, fixed_columns=True)
 
-    def _followed(self, draft: Draft) -> Draft:
-        return followed(draft, self.state.files, self.state.answers, self.state.detection)
+    def _redetected(self, draft: Draft) -> Draft:
+        return redetected(draft, self.state.files, self.state.answers, self.state.detection)
 
     def _origin_after_an_edit(self) -> Origin:
         return self.state.origin if self.state.sample else Origin.USER
 
     def _adopt(self, action: str, design: Design, origin: Origin, **changes: Any) -> None:
-        changes = {"script": None, "imported": None, "origin": origin, **changes}
+        changes = {"script": None, "imported": None, "baseline": None, "origin": origin, **changes}
         self._replace(action, Draft.of(design, fixed_columns=True), **changes)
 
     def _replace(self, action: str, draft: Draft, **changes: Any) -> None:

@@ -56,7 +56,7 @@ def panel(workspace: Workspace) -> None:
 def _options(state: State) -> dict[str, Any]:
     """The arguments of `serdes.export`. A part that the design has no use for is not offered."""
     is_partitioned = bool(state.design.table.partition_columns)
-    offered = {"alter": state.imported, "view": state.design.view}
+    offered = {"alter": state.baseline, "view": state.design.view}
     offered_too = {"partitions": is_partitioned and state.files, "repair": is_partitioned}
     options: dict[str, Any] = {"parts": []}
     choices = controls.choices()
@@ -72,7 +72,7 @@ def _options(state: State) -> dict[str, Any]:
             continue
         options["parts"].append(part)
         if part == "alter":
-            options["imported"] = state.imported
+            options["imported"] = state.baseline
         elif part == "load":
             options["load_from"] = st.text_input(
                 "The files are now in",

@@ -38,7 +38,7 @@ def panel(workspace: Workspace) -> None:
 
 
 def _entry(workspace: Workspace) -> None:
-    box = TextBox("script")
+    box, choices = TextBox("script"), controls.choices()
 
     def upload() -> None:
         if not (file := st.session_state.script_file):
@@ -48,10 +48,15 @@ def _entry(workspace: Workspace) -> None:
         except UnicodeDecodeError:
             workspace.messages = {"import": f"{file.name} is not UTF-8 text. Save it as UTF-8."}
         else:
-            workspace.import_ddl(box.text)
+            choices.put("is_edit", False)
+            take()
+
+    def take() -> None:
+        workspace.import_ddl(box.text, is_edit=choices.get("is_edit", False))
 
     def show_own() -> None:
         box.fill(serdes.to_ddl(workspace.state.design, as_designed=True))
+        choices.put("is_edit", True)
 
     with st.container(key="script"):
         box.draw(
@@ -60,8 +65,15 @@ def _entry(workspace: Workspace) -> None:
             placeholder="CREATE EXTERNAL TABLE …;\nALTER TABLE … ADD PARTITION …;",
             help="Beeline's borders may stay. Later ALTER TABLE statements are applied.",
         )
+    if workspace.state.baseline:
+        st.checkbox(
+            "This SQL is an edit of the table that I imported earlier",
+            help="The ALTER export then still starts from the earlier table. Clear this box if "
+            "the SQL shows a table as it is on your cluster now.",
+            **choices.one("is_edit", False),
+        )
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Import", type="primary", on_click=lambda: workspace.import_ddl(box.text))
+        st.button("Import", type="primary", on_click=take)
         st.button("Start from the present design", on_click=show_own)
     st.file_uploader(
         "Or upload it",
