@@ -3,9 +3,9 @@ BIN := .venv/bin
 LOWEST := .venv-lowest/bin/python
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 ORACLE := tests/oracle/hive
-TWINS := $(ORACLE)/target/serde-playground-serdes
+JAVA_SERDES := $(ORACLE)/target/serde-playground-serdes
 TRINO := tests/engines/trino
-HIVE := $(ORACLE)/target/classpath.txt $(TWINS)/target/serde-playground-serdes.jar .venv/test.stamp
+HIVE := $(ORACLE)/target/classpath.txt $(JAVA_SERDES)/target/serde-playground-serdes.jar .venv/test.stamp
 
 .PHONY: run test test-lowest lint docs browser-test oracle oracle-test record agreement agreement-stored agreement-ddl agreement-jobs accounting engines corpora dialects fuzz benchmarks
 
@@ -31,8 +31,8 @@ lint: .venv/ci.stamp
 docs: .venv/app.stamp  ## Write the reference from the SerDes' declarations.
 	$(BIN)/python -m docs.reference
 
-browser-test: .venv/ci.stamp  ## Needs Chromium.
-	$(BIN)/python -m pytest -m browser $(ARGS)
+browser-test: .venv/ci.stamp  ## Needs Chromium. Each process starts its own server and browser.
+	$(BIN)/python -m pytest -m browser --numprocesses 2 --dist worksteal $(ARGS)
 
 oracle: $(HIVE)  ## Build real Hive 4.1, and start it once. Needs Java 17 and Maven.
 	$(BIN)/python -m pytest -m hive -k test_oracle_is_hive_4_1
@@ -80,12 +80,12 @@ $(ORACLE)/target/classpath.txt: $(ORACLE)/pom.xml $(wildcard $(ORACLE)/src/main/
 	mvn --batch-mode --quiet --file $< compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt
 	touch $@
 
-# Built from the very download that users get.
-$(TWINS)/target/serde-playground-serdes.jar: $(shell find serdes/formats/custom/java -type f) | $(ORACLE)/target/classpath.txt .venv/app.stamp
-	rm -rf $(TWINS)
-	$(BIN)/serdes java-project -o $(TWINS).zip
-	$(BIN)/python -m zipfile -e $(TWINS).zip $(ORACLE)/target
-	mvn --batch-mode --quiet --file $(TWINS)/pom.xml package
+# Built from the same download that users get.
+$(JAVA_SERDES)/target/serde-playground-serdes.jar: $(shell find serdes/formats/custom/java -type f) | $(ORACLE)/target/classpath.txt .venv/app.stamp
+	rm -rf $(JAVA_SERDES)
+	$(BIN)/serdes java-project -o $(JAVA_SERDES).zip
+	$(BIN)/python -m zipfile -e $(JAVA_SERDES).zip $(ORACLE)/target
+	mvn --batch-mode --quiet --file $(JAVA_SERDES)/pom.xml package
 
 $(TRINO)/target/classpath.txt: $(TRINO)/pom.xml $(wildcard $(TRINO)/src/main/java/engines/*.java) | .engines/java
 	JAVA_HOME=$(CURDIR)/.engines/java/lib/jvm mvn --batch-mode --quiet --file $< compile dependency:build-classpath -Dmdep.outputFile=target/classpath.txt

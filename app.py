@@ -18,7 +18,7 @@ def main() -> None:
         st.Page(PAGES / "files.py", title="Files"),
         st.Page(PAGES / "workshop.py", title="Workshop"),
     ]
-    # Streamlit's own list of pages would push the settings off the first screen.
+    # Streamlit's own list of pages would push the settings out of view.
     shown = st.navigation(pages, position="hidden")
     with st.sidebar:
         st.header("SerDe Playground")

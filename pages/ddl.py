@@ -1,4 +1,4 @@
-"""DDL: bring a table in, see it as the metastore does, and export it for an engine."""
+"""DDL: import a table, show it as the metastore stores it, and export it for an engine."""
 
 import streamlit as st
 
@@ -14,12 +14,12 @@ with st.sidebar:
     sources.undo_button(workspace)
 
 sources.replaced_notice(workspace)
-exporting, bringing, stored = st.tabs(
+export_tab, import_tab, metastore_tab = st.tabs(
     ["Export", "Import", "In the metastore"], key="ddl_tab", on_change="rerun"
 )
-with exporting:
+with export_tab:
     engine_export.panel(workspace)
-with bringing:
+with import_tab:
     importing.panel(workspace)
-with stored:
+with metastore_tab:
     metastore.panel(workspace.state.design)

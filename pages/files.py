@@ -1,4 +1,4 @@
-"""Files: look inside one, convert the rows, and compare formats."""
+"""Files: inspect a file, convert the rows, and compare formats."""
 
 import streamlit as st
 
@@ -15,15 +15,15 @@ with st.sidebar:
 
 sources.replaced_notice(workspace)
 if not workspace.state.files:
-    markup.message("info", "No file yet. Upload one at the side, or pick a sample.")
+    markup.message("info", "No file yet. Upload a file or choose a sample in the sidebar.")
     st.stop()
 
-looking, converting, comparing = st.tabs(
+inspect_tab, convert_tab, compare_tab = st.tabs(
     ["Look inside", "Convert", "Compare formats"], key="files_tab", on_change="rerun"
 )
-with looking:
+with inspect_tab:
     inspector.panel(workspace.state.files)
-with converting, st.container(width=820):
+with convert_tab, st.container(width=820):
     convert.panel(workspace.state, on_open=workspace.open_converted)
-with comparing:
+with compare_tab:
     format_comparison.panel(workspace.state)

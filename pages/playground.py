@@ -1,4 +1,4 @@
-"""The Playground: files and settings at the side, rows on top, columns and DDL below."""
+"""The Playground: files and settings in the sidebar, rows on top, columns and DDL below."""
 
 import streamlit as st
 
@@ -9,7 +9,7 @@ workspace = session.workspace()
 markup.page_style()
 
 sources.replaced_notice(workspace)
-later = results.panel(workspace)
+deferred = results.panel(workspace)
 
 with st.sidebar:
     sources.panel(workspace)
@@ -17,8 +17,8 @@ with st.sidebar:
 
 left, right = st.columns([7, 5], gap="medium")
 with left:
-    columns.panel(workspace, later)
+    columns.panel(workspace, deferred)
 with right:
     live_ddl.panel(workspace)
 
-later.draw()
+deferred.draw()

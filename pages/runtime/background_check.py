@@ -1,4 +1,4 @@
-"""Counts causes over the whole files, behind the page."""
+"""Checks the whole files in a background thread, while the page is drawn."""
 
 import contextlib
 import os
@@ -11,15 +11,15 @@ from pages.runtime.isolation import LONG_SECONDS, isolated
 from serdes import Design, File, Report, SerdesError
 
 _SMALL_BYTES = 5_000_000
-# Checks take turns, which bounds their memory. Small ones never wait for large ones.
-_TURNS = {is_small: threading.Semaphore(os.cpu_count() or 1) for is_small in (True, False)}
+# Only a few checks run at once, to limit memory. Small ones never wait for large ones.
+_SLOTS = {is_small: threading.Semaphore(os.cpu_count() or 1) for is_small in (True, False)}
 _SMALL_SECONDS = 120
 
 
 class BackgroundCheck:
-    """`report` grows as the count goes on. `error` is set if a file could not be read through.
+    """`report` grows while the check runs. `error` is set if a file cannot be read to its end.
 
-    It stops by itself once `is_wanted` says no.
+    The check stops when `is_wanted` returns False.
     """
 
     def __init__(
@@ -32,20 +32,20 @@ class BackgroundCheck:
         self.is_cancelled = False
         self._counted = threading.Event()
         self._bug: Exception | None = None
-        self._thread = threading.Thread(target=self._run, name="survey", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="background-check", daemon=True)
 
     def start(self) -> None:
         with contextlib.suppress(RuntimeError):  # It has been started already.
             self._thread.start()
 
-    def is_counted(self, patience: float = 0) -> bool:
-        """The findings may still be to come."""
+    def is_counted(self, timeout: float = 0) -> bool:
+        """Whether all rows are counted. The findings may not be ready yet."""
         self.start()
-        return self._counted.wait(patience)
+        return self._counted.wait(timeout)
 
-    def is_done(self, patience: float = 0) -> bool:
+    def is_done(self, timeout: float = 0) -> bool:
         self.start()
-        self._thread.join(patience)
+        self._thread.join(timeout)
         if self._bug:
             raise self._bug
         return not self._thread.is_alive()
@@ -66,12 +66,12 @@ class BackgroundCheck:
             self._counted.set()
 
     def _check(self) -> None:
-        turns = _TURNS[self.is_small]
-        has_turn = turns.acquire(blocking=False)
-        if self.is_small and not has_turn:
-            # In a busy room, only the findings have to wait.
+        slots = _SLOTS[self.is_small]
+        has_slot = slots.acquire(blocking=False)
+        if self.is_small and not has_slot:
+            # On a busy server, count now. Only the findings have to wait for a slot.
             self._publish(isolated(serdes.count, self.files, self.design))
-        while not (has_turn or turns.acquire(timeout=0.2)):
+        while not (has_slot or slots.acquire(timeout=0.2)):
             self._publish(self.report)
         try:
             self.report = isolated(
@@ -82,7 +82,7 @@ class BackgroundCheck:
                 on_progress=self._publish,
             )
         finally:
-            turns.release()
+            slots.release()
 
     def _publish(self, report: Report) -> None:
         self.is_cancelled |= not self._is_wanted()

@@ -1,4 +1,4 @@
-"""Has the engine loaded, and forks each worker that `isolation` asks for."""
+"""A process that loads the library once, and forks each worker that `isolation` asks for."""
 
 import fcntl
 import gc
@@ -43,7 +43,7 @@ def main(memory_mb: int) -> None:
 
 
 def _warm_up() -> None:
-    """Whatever is loaded or compiled at first use would otherwise be so in every job."""
+    """Triggers lazy imports and compilation once, so that each worker does not repeat them."""
     for text in (b'a,b,c\n1.5,"x,y",2024-01-05\n', b"a|b\n1|true\n", b'{"a": [1]}\n', b"a\n"):
         files = (serdes.File("t", text * 2),)
         design = serdes.propose(files).design
@@ -80,7 +80,7 @@ def _work(server: Connection) -> None:
             error.add_note(traceback.format_exc())
         failed, outcome = True, error
         if unsent is not None:
-            server.send((False, unsent))  # What was counted before the error still stands.
+            server.send((False, unsent))  # What was counted before the error is still valid.
     is_small = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < _MAX_KEPT_KB
     server.send((True, (failed, outcome, is_small)))
 

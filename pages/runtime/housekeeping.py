@@ -1,4 +1,9 @@
-"""What the server does beside drawing pages."""
+"""Frees the memory and the uploads that Streamlit would keep.
+
+Streamlit has no public API for this, so requirements.txt limits it to the tested minor release.
+Its public session-scoped cache is released on every disconnect, which is too early: a reload or a
+short network failure must not delete the uploads.
+"""
 
 import asyncio
 import contextlib
@@ -33,20 +38,20 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 async def _sweep() -> None:
-    """Streamlit holds an expired session until another one comes and goes, so we empty it."""
+    """Streamlit keeps an expired session until another one disconnects, so we empty it."""
     known: dict[str, AppSession] = {}
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         listed = runtime.get_instance()._session_mgr.list_sessions()
-        present = {each.session.id: each.session for each in listed}
-        gone = known.keys() - present.keys()
+        current = {each.session.id: each.session for each in listed}
+        gone = known.keys() - current.keys()
         # After a reload, the new session has the old one's tab.
-        in_use = [_tab_of(session) for session in present.values()] if gone else []
+        in_use = [_tab_of(session) for session in current.values()] if gone else []
         for key in gone:
             _empty(known[key], in_use)
         del in_use
-        known = present
-        for session in present.values():
+        known = current
+        for session in current.values():
             if not session._scriptrunner:
                 forget_departed_widgets(session.session_state)
         if gone:

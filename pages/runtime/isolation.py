@@ -1,8 +1,8 @@
-"""Runs what touches a visitor's files in a process of its own.
+"""Runs each call that reads a visitor's files in a separate process.
 
-A file or regex that is slow, greedy, or crashes a native reader then costs only its own visitor
-an error. It also leaves the server's interpreter free to draw pages. Only on Linux: elsewhere,
-forking is not safe, and the function is simply called.
+If a file or regex is slow, needs too much memory or crashes a native reader, only that visitor
+gets an error. The server's interpreter also stays free to draw pages. This works only on Linux.
+On other systems forking is not safe, so the function is called directly.
 """
 
 import atexit
@@ -30,8 +30,8 @@ LONG_SECONDS = 1800
 MEMORY_MB = int(os.environ.get("SERDES_JOB_MEMORY_MB", "3000"))
 _HEARTBEAT = 0.2
 _LOCK = threading.Lock()
-# A new process spends longer on copying pages than on a small job, so a few are kept: those in the
-# background apart, since a process cannot get its priority back.
+# Starting a process takes longer than a small job, so a few idle workers are kept. Background
+# workers have their own list, because a process cannot raise its priority again.
 _IDLE: dict[bool, list["_Worker"]] = {False: [], True: []}
 _MAX_IDLE = 4
 
@@ -45,7 +45,7 @@ def isolated(
 ) -> T:
     """The function's result, or its error. The function and its arguments are pickled.
 
-    A job that is given over the usual seconds runs at the lowest priority.
+    A job with a time limit above the default runs at the lowest priority.
     `on_progress` is passed on. It is called a few times a second, and stops the job by raising.
     """
     if sys.platform != "linux":
@@ -57,20 +57,22 @@ def isolated(
         worker = idle.pop()
     except IndexError:
         worker = _Worker(is_in_the_background=seconds > SECONDS)
-    may_stay = False
+    is_reusable = False
     try:
-        failed, outcome, may_stay = worker.run((function, arguments, named), seconds, on_progress)
+        failed, outcome, is_reusable = worker.run(
+            (function, arguments, named), seconds, on_progress
+        )
     except (EOFError, ConnectionError):
         failed, outcome = True, MemoryError()
     finally:
-        if may_stay and len(idle) < _MAX_IDLE:
+        if is_reusable and len(idle) < _MAX_IDLE:
             idle.append(worker)
         else:
             worker.end()
     if isinstance(outcome, MemoryError):
         raise InputError(
-            f"The reader stopped. The file is damaged, or needs over the limit of {MEMORY_MB:,} MB "
-            "of memory. Copy it again, or use a smaller sample."
+            f"The reader stopped. Either the file is damaged, or it needs more memory than the "
+            f"limit of {MEMORY_MB:,} MB. Copy the file again, or use a smaller sample."
         )
     if failed:
         raise outcome
@@ -78,7 +80,7 @@ def isolated(
 
 
 def start() -> None:
-    """Optional. It spares the first visitor the wait."""
+    """Starts the fork server early, so that the first visitor does not wait for it."""
     if sys.platform == "linux":
         with _LOCK:
             _fork_server()
@@ -92,7 +94,7 @@ def end_idle_workers() -> None:
 
 
 class _Worker:
-    """A process that takes one job after another, until its lifeline is closed."""
+    """A process that runs one job after another, until its lifeline pipe is closed."""
 
     def __init__(self, *, is_in_the_background: bool) -> None:
         ours, theirs = socket.socketpair()
@@ -100,14 +102,14 @@ class _Worker:
         with theirs, os.fdopen(far_end), _LOCK:
             if _fork_server()[0].poll() is not None:
                 _fork_server.cache_clear()
-            niceness = bytes([19 * is_in_the_background])
+            niceness = bytes([19 if is_in_the_background else 0])
             socket.send_fds(_fork_server()[1], [niceness], [theirs.fileno(), far_end])
         self._connection = Connection(ours.detach())
 
     def run(
         self, call: object, seconds: float, on_progress: Callable[[Any], object] | None
     ) -> tuple[bool, Any, bool]:
-        """Whether it failed, the result or error, and whether the process is fit for another."""
+        """Returns whether the job failed, its result or error, and whether to reuse the worker."""
         self._connection.send((call, bool(on_progress)))
         deadline, so_far = time.monotonic() + seconds, None
         while time.monotonic() < deadline:
@@ -118,8 +120,8 @@ class _Worker:
             if on_progress and so_far is not None:
                 on_progress(so_far)
         raise InputError(
-            f"This took over the limit of {seconds:g} s, and was stopped. Use a smaller sample, "
-            "or the command line, which has no such limit."
+            f"This was stopped, because it took longer than the limit of {seconds:g} s. Use a "
+            "smaller sample, or use the command line, which has no time limit."
         )
 
     def end(self) -> None:

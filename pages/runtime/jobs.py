@@ -1,4 +1,4 @@
-"""The work that takes several calls of the library, and is to run as one isolated job."""
+"""Functions that combine several library calls, so that they run as one isolated job."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,11 +11,11 @@ Files = tuple[File, ...]
 
 
 def problems(files: Sequence[File]) -> list[str | None]:
-    """For each file, why no table can read it."""
+    """For each file, the reason why no table can read it, or None."""
 
     def problem(file: File) -> str | None:
         try:
-            # UTF-16 is such a problem, but one that a rewrite mends.
+            # UTF-16 is such a problem, but rewriting the file fixes it.
             found = serdes.content_problem(file)
             return None if found and serdes.propose(file, whole=False).rewrite else found
         except SerdesError as error:

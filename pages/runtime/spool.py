@@ -1,4 +1,4 @@
-"""A visitor's files lie on disk, so that jobs can read them and the server need not hold them."""
+"""Keeps uploads on disk, so that workers can read them and they take no server memory."""
 
 import functools
 import tempfile
@@ -10,28 +10,28 @@ from pathlib import Path
 
 from serdes import File, InputError
 
-# A compressed upload may grow this many times, or to the first of these sizes, up to the second.
+# A compressed upload may expand by this factor. The limit is always between the two sizes.
 _MAX_GROWTH = 200
 _ALWAYS_ALLOWED, _NEVER_ALLOWED = 256_000_000, 10_000_000_000
 
 
 @functools.cache
 def _folder() -> tempfile.TemporaryDirectory[str]:
-    """Only our own user can enter it, and it goes when the server stops."""
+    """Only the server's user can open the folder. It is deleted when the server stops."""
     return tempfile.TemporaryDirectory(prefix="serde-playground-")
 
 
 def spooled(name: str, data: bytes = b"") -> File:
-    """The visitor's name for it is no part of the path. It is deleted once nothing refers to it."""
+    """Saves the data under a random path. It is deleted when nothing refers to the File."""
     path = Path(_folder().name) / uuid.uuid4().hex
-    most = min(max(_MAX_GROWTH * len(data), _ALWAYS_ALLOWED), _NEVER_ALLOWED)
-    file = File(name, path, most_unpacked=most if data else None)
+    limit = min(max(_MAX_GROWTH * len(data), _ALWAYS_ALLOWED), _NEVER_ALLOWED)
+    file = File(name, path, most_unpacked=limit if data else None)
     weakref.finalize(file, path.unlink, missing_ok=True)
     try:
-        path.parent.mkdir(mode=0o700, exist_ok=True)  # A cleaner of old files may have taken it.
+        path.parent.mkdir(mode=0o700, exist_ok=True)  # A cleanup job may have deleted it.
         path.write_bytes(data)
     except OSError as error:
-        raise InputError(f"The server cannot keep {name}: {error.strerror}. Try again.") from error
+        raise InputError(f"The server cannot save {name}: {error.strerror}. Try again.") from error
     return file
 
 

@@ -1,4 +1,4 @@
-"""The columns as the controls hold them, valid or not, and as a list that can be pasted."""
+"""The columns as the user typed them, valid or not, and their form as a text list."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from serdes import Column, SqlError, ViewColumn
 class ColumnDraft:
     """`edited` names the parts that the user set, which detection leaves alone.
 
-    With `viewed`, the column lands as STRING, and `type` is the one that the view gives it.
+    With `viewed`, the table has the column as STRING, and `type` is the one that the view gives it.
     """
 
     name: str
@@ -41,7 +41,7 @@ class ColumnDraft:
         return None
 
     def built(self) -> Column:
-        """A mistyped type gives way to the last valid one, so that it holds up no other edit."""
+        """An invalid type is replaced by the last valid one, so that other edits still work."""
         type_ = (self.last_valid_type or "STRING") if self.type_error else self.type
         return Column(self.name.strip(), serdes.parse_type(type_), self.comment)
 
@@ -57,7 +57,7 @@ class ColumnDraft:
             last_valid_type=self.last_valid_type if self.type_error else self.type,
         )
 
-    def over(self, detected: "ColumnDraft") -> "ColumnDraft":
+    def applied_to(self, detected: "ColumnDraft") -> "ColumnDraft":
         """The detected column, with this one's edits."""
         found = {part: vars(detected)[part] for part in {"name", "type", "comment"} - self.edited}
         return replace(self, **found, viewed=detected.viewed)
@@ -75,7 +75,7 @@ def with_free_name(column: ColumnDraft, others: Sequence[ColumnDraft]) -> Column
 
 
 def as_list(columns: Sequence[ColumnDraft]) -> str:
-    """The text that `serdes.parse_columns` reads back. A faulty name or type stays as typed."""
+    """The text that `serdes.parse_columns` reads back. An invalid name or type stays as typed."""
 
     def line(column: ColumnDraft) -> str:
         name = column.name.strip()
@@ -90,6 +90,6 @@ def as_list(columns: Sequence[ColumnDraft]) -> str:
 def with_steps_of(
     columns: Sequence[ColumnDraft], earlier: Sequence[ColumnDraft]
 ) -> tuple[ColumnDraft, ...]:
-    """Each column gets the view's steps of the earlier column of its name."""
+    """Copies the view's conversion steps from the earlier columns with the same names."""
     viewed = {column.name.strip().lower(): column.viewed for column in earlier}
     return tuple(replace(column, viewed=viewed.get(column.name)) for column in columns)

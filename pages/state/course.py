@@ -1,4 +1,4 @@
-"""One learner's way through the workshop. No Streamlit here."""
+"""One learner's progress through the workshop."""
 
 import contextlib
 import functools
@@ -21,12 +21,12 @@ _FOLDER = Path(__file__).parent.parent / "lessons" / "workshop"
 
 
 def lessons() -> dict[str, Lesson]:
-    """Ours, and then the team's. One of theirs takes the place of ours of the same name."""
+    """The bundled lessons, then custom ones, which replace bundled lessons of the same name."""
     return _loaded()[0]
 
 
 def lesson_problems() -> list[str]:
-    """Why a lesson of the team's is left out."""
+    """The errors of the custom lessons that could not be loaded."""
     return _loaded()[1]
 
 
@@ -49,7 +49,7 @@ class Progress:
 
 
 class Course:
-    """Each lesson has a workspace of its own, apart from the Playground's."""
+    """Each lesson has a workspace of its own, separate from the Playground's."""
 
     def __init__(self, lessons: Mapping[str, Lesson], saved: str = "") -> None:
         self.lessons = lessons
@@ -94,12 +94,12 @@ class Course:
         self.progress.hints = min(self.progress.hints + 1, len(self.lesson.hints))
 
     def use_sql(self, sql: str) -> str | None:
-        """Returns why it is not taken. The Playground would mend some of that by itself."""
+        """Returns why the SQL is refused, if it is. Syntax errors are not fixed in a lesson."""
         try:
             script = isolated(serdes.parse_script, sql)
         except SerdesError as error:
             return str(error)
-        # A design does not remember what came after its MSCK, and would be graded too kindly.
+        # A design does not remember what came after its MSCK, so it could pass by mistake.
         late = [warning for warning in script.warnings if "MSCK" in warning]
         for problem in (*script.errors, *script.slips, *script.left_out, *late):
             return str(problem)
@@ -107,10 +107,10 @@ class Course:
         return None
 
     def check(self) -> str | None:
-        """What is still wrong. A lesson that has once passed stays done."""
+        """Returns what is still wrong. A lesson that has passed once stays done."""
         design = self.workspace.state.design
         if self.workspace.state.errors:
-            return "A control holds an error."
+            return "One of the settings or columns has an error."
         if self._verdict[0] is not design:
             self._verdict = (design, self._difference(design))
         self.progress.done |= self._verdict[1] is None
@@ -126,7 +126,7 @@ class Course:
         return self._progress.get(key, Progress()).done
 
     def next_lesson(self, after: str | None) -> Lesson | None:
-        """The next one that is not done, going round to the start."""
+        """The next lesson that is not done. After the last one, it starts from the first."""
         keys = list(self.lessons)
         start = keys.index(after) + 1 if after else 0
         left = (key for key in keys[start:] + keys[:start] if not self.is_done(key))
@@ -136,7 +136,7 @@ class Course:
         self._progress, self._workspaces, self.reset_token = {}, {}, uuid.uuid4().hex
         self.open(next(iter(self.lessons)))
 
-    def made(self) -> dict[str, list[int]]:
+    def progress_for_cookie(self) -> dict[str, list[int]]:
         """The progress, as browser.js adds it to the cookie."""
         begun = ((key, each) for key, each in self._progress.items() if each != Progress())
         return {key: [each.prediction, each.hints, int(each.done)] for key, each in begun}

@@ -1,4 +1,4 @@
-"""A design as the controls hold it, valid or not."""
+"""A design as the user entered it in the controls, valid or not."""
 
 import contextlib
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ _STRING = serdes.parse_type("STRING")
 class Draft:
     """With `fixed_columns`, the list is the user's own, and no setting changes it.
 
-    `set_aside` keeps the settings of the SerDes that are not chosen now. A `view` that has
+    `inactive_properties` keeps the settings of the SerDes that are not selected. A `view` with
     neither columns nor SQL mirrors the table, and takes its columns from `columns`.
     `wants_view` is the user's choice, if there was one. A view that is switched off is kept.
     """
@@ -49,7 +49,7 @@ class Draft:
     partition_columns: tuple[Column, ...] = ()
     # Partitions, buckets, skew and constraints, which only SQL edits.
     clauses: Mapping[str, Any] = field(default_factory=dict)
-    set_aside: Mapping[str, str] = field(default_factory=dict)
+    inactive_properties: Mapping[str, str] = field(default_factory=dict)
     wants_view: bool | None = None
 
     @classmethod
@@ -73,17 +73,17 @@ class Draft:
         return self.has_view and not (self.view and (self.view.columns or self.view.sql))
 
     @property
-    def place(self) -> dict[str, Any]:
-        """The parts that do not bear on how the files are read."""
+    def identity(self) -> dict[str, Any]:
+        """The name, location and EXTERNAL flag, which do not affect how the files are read."""
         return {"name": self.name, "location": self.location, "external": self.external}
 
     def with_fix(self, design: Design) -> "Draft":
-        """The fix was tried without the present name and place, and whatever is set aside."""
+        """Takes the fix's design, but keeps the current identity and the inactive properties."""
         fixed = Draft.of(design, fixed_columns=True)
         if self.wants_view is False and not design.view:
             columns = with_steps_of(fixed.columns, self.columns)
             fixed = replace(fixed, columns=columns, view=self.view, wants_view=False)
-        return replace(fixed, **self.place, set_aside=self.set_aside)
+        return replace(fixed, **self.identity, inactive_properties=self.inactive_properties)
 
     @property
     def properties(self) -> dict[str, str]:
@@ -95,12 +95,14 @@ class Draft:
             self,
             serde_properties=table.serde_properties,
             table_properties=table.table_properties,
-            set_aside={key: value for key, value in self.set_aside.items() if key not in changes},
+            inactive_properties={
+                key: value for key, value in self.inactive_properties.items() if key not in changes
+            },
         )
 
     def with_serde(self, serde: str) -> "Draft":
-        table, set_aside = serdes.switch_serde(
-            self.settings().table, serde, self.set_aside, column_count=len(self.columns)
+        table, inactive_properties = serdes.switch_serde(
+            self.settings().table, serde, self.inactive_properties, column_count=len(self.columns)
         )
         return replace(
             self,
@@ -108,7 +110,7 @@ class Draft:
             stored_as=table.stored_as,
             serde_properties=table.serde_properties,
             table_properties=table.table_properties,
-            set_aside=set_aside,
+            inactive_properties=inactive_properties,
         )
 
     def with_pairs(self, prop: Property, text: str) -> "Draft":
@@ -122,10 +124,10 @@ class Draft:
         return self.with_properties(changes)
 
     def with_header_of(self, detected: "Draft") -> "Draft":
-        """What was detected as a header or footer is a record for a SerDe that reads by name.
+        """Turns the detected header and footer counts off for a SerDe that reads fields by name.
 
-        So it is set aside under such a SerDe, and comes back under another. A count that differs
-        from the detected one is the user's, and stays.
+        For such a SerDe, those lines are records. The counts come back with any other SerDe.
+        A count that differs from the detected one was set by the user, and is kept.
         """
         keys, given = [prop.key for prop in FILE_PROPERTIES], self.properties
         if self.serde in SERDES and SERDES[self.serde].by_name:
@@ -133,8 +135,10 @@ class Draft:
                 k: v for k, v in detected.properties.items() if k in keys and given.get(k) == v
             }
             draft = self.with_properties(dict.fromkeys(found))
-            return replace(draft, set_aside={**self.set_aside, **found})
-        return self.with_properties({k: v for k, v in self.set_aside.items() if k in keys})
+            return replace(draft, inactive_properties={**self.inactive_properties, **found})
+        return self.with_properties(
+            {k: v for k, v in self.inactive_properties.items() if k in keys}
+        )
 
     def own_columns(self) -> tuple[ColumnDraft, ...]:
         """The columns of a schema property, which replace the list."""
@@ -145,13 +149,13 @@ class Draft:
         return ()
 
     def settings(self) -> Design:
-        """The draft's way of reading, with a stand-in name and column."""
+        """A design with the draft's SerDe and properties, and a placeholder name and column."""
         line = Column("line", _STRING)
         plain = replace(self, name="t", location="", partition_columns=(), clauses={})
         return replace(plain, wants_view=False)._design((line,))
 
     def build(self) -> tuple[Design | None, dict[str, str]]:
-        """The design, and what is wrong, keyed by property, by field or as `column.3`."""
+        """Returns the design and the errors, keyed by property, by field or as `column.3`."""
         columns, errors = [], {}
         for position, column in enumerate(self.columns):
             if problem := column.type_error:
@@ -171,7 +175,7 @@ class Draft:
     def _design(self, columns: tuple[Column, ...]) -> Design:
         view = (self.view or View(name="")) if self.has_view else None
         if view and self.edits_the_view:
-            pairs = list(map(self._landed, columns, self.columns))
+            pairs = list(map(self._table_and_view_column, columns, self.columns))
             name = view.name or self.name.strip() + _VIEW_SUFFIX
             columns = tuple(column for column, _ in pairs)
             view = replace(view, name=name, columns=tuple(viewed for _, viewed in pairs))
@@ -191,7 +195,9 @@ class Draft:
         )
         return Design(table, view)
 
-    def _landed(self, column: Column, draft: ColumnDraft) -> tuple[Column, ViewColumn]:
+    def _table_and_view_column(
+        self, column: Column, draft: ColumnDraft
+    ) -> tuple[Column, ViewColumn]:
         """The table's column, and the view's."""
         plain = ViewColumn(column.name, column.name)
         reads_types = self.serde not in SERDES or SERDES[self.serde].reads_types
@@ -212,5 +218,5 @@ def _mirrors(view: View, columns: tuple[Column, ...]) -> bool:
 
 
 def declared(serde: str) -> tuple[Property, ...]:
-    """A SerDe's properties. One that we do not have declares none."""
+    """A SerDe's properties. An unknown SerDe has none."""
     return SERDES[serde].properties if serde in SERDES else ()

@@ -6,7 +6,7 @@ _ESCAPE = re.compile(
     r"\\(?:([0-3][0-7]{2}|0)|x([0-9a-fA-F]{2})|u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|([tnr\\]))"
 )
 _LETTERS = {"t": "\t", "n": "\n", "r": "\r", "\\": "\\"}
-_SPELLINGS = {character: f"\\{letter}" for letter, character in _LETTERS.items()}
+_ESCAPES_BY_CHARACTER = {character: f"\\{letter}" for letter, character in _LETTERS.items()}
 
 
 def from_typed(text: str) -> str:
@@ -23,10 +23,12 @@ def from_typed(text: str) -> str:
 def to_typed(value: str) -> str:
     if value.isprintable() and from_typed(value) == value:
         return value
-    return "".join(_SPELLINGS.get(character) or _spell(character) for character in value)
+    return "".join(
+        _ESCAPES_BY_CHARACTER.get(character) or _escape(character) for character in value
+    )
 
 
-def _spell(character: str) -> str:
+def _escape(character: str) -> str:
     code = ord(character)
     if character.isprintable() or code > 0xFFFF:
         return character

@@ -1,4 +1,4 @@
-"""The steps that Undo takes back."""
+"""The history for Undo."""
 
 from collections import deque
 
@@ -20,13 +20,13 @@ class History:
         return bool(self._states)
 
     def record(self, before: State, after: State, control: str | None) -> None:
-        """Edits in a row under the same `control`, as in typing, make one step."""
+        """Consecutive edits in the same `control`, such as typing, count as one step."""
         if control is None or control != self._last_control:
             self._states.append(before)
         self._last_control = control
         # The last step stays whatever its size, because the page may be offering to undo it.
         while before.files is not after.files and len(self._states) > 1:
-            if self._bytes_beside(after) <= _UNDO_BYTES:
+            if self._bytes_only_in_history(after) <= _UNDO_BYTES:
                 break
             self._states.popleft()
 
@@ -39,6 +39,6 @@ class History:
         while self._states:
             spool.discard(self.pop().files)
 
-    def _bytes_beside(self, present: State) -> int:
+    def _bytes_only_in_history(self, current: State) -> int:
         earlier = {id(file): file for state in self._states for file in state.files}
-        return sum(earlier[key].size for key in earlier.keys() - set(map(id, present.files)))
+        return sum(earlier[key].size for key in earlier.keys() - set(map(id, current.files)))

@@ -1,6 +1,6 @@
-"""A design as a URL parameter: a version mark, a dot, and its Hive SQL, zlib-packed in base64url.
+"""A design as a URL parameter: a version mark, a dot, and its Hive SQL, as zlib and base64url.
 
-People keep these links. Every version that was ever written must go on opening.
+People keep these links. Every version that was ever written must still open.
 """
 
 import base64
@@ -9,7 +9,7 @@ import zlib
 from serdes import Design, InputError, parse_ddl, to_ddl
 
 # The server refuses a longer address, and a reload would then open nothing at all.
-LONGEST = 30_000
+MAX_LENGTH = 30_000
 _VERSION = "1"
 _MAX_SQL_BYTES = 2_000_000
 
@@ -30,8 +30,8 @@ def pack(text: str) -> str:
 def unpack(parameter: str) -> str:
     version, _, packed = parameter.partition(".")
     if version != _VERSION:
-        raise InputError("It has an unknown version. Upgrade the app, or ask for the DDL.")
-    damaged = InputError("It is damaged or cut short. Copy the whole address again.")
+        raise InputError("The link has an unknown version. Upgrade the app, or ask for the DDL.")
+    damaged = InputError("The link is damaged or incomplete. Copy the whole address again.")
     inflater = zlib.decompressobj()
     try:
         text = inflater.decompress(base64.urlsafe_b64decode(packed + "=="), _MAX_SQL_BYTES).decode()

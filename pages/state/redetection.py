@@ -17,7 +17,7 @@ _SAMPLE_BYTES = 400_000
 
 
 class Detection:
-    """What detection says of the files, given the user's answers. It may raise SerdesError."""
+    """The result of detection, given the user's answers. Creating it may raise SerdesError."""
 
     def __init__(self, files: tuple[File, ...], answers: Mapping[str, Any]) -> None:
         self._files, self._answers = files, answers
@@ -25,8 +25,8 @@ class Detection:
         self.proposal = isolated(
             serdes.propose, files, whole=whole, sample_bytes=_SAMPLE_BYTES, **answers
         )
-        # A regex's columns have their names from the log's format, which no setting gives again.
-        # A partitioned table's may come from only some of its files.
+        # These columns cannot be detected again from the settings. A regex table's names come
+        # from the log format, and a partitioned table's may come from only some of its files.
         table = self.proposal.design.table
         is_fixed = REGEX_KEY in table.properties or bool(table.partition_columns)
         self.draft = Draft.of(self.proposal.design, fixed_columns=is_fixed)
@@ -45,7 +45,7 @@ class Detection:
 def redetected(
     draft: Draft, files: tuple[File, ...], answers: Mapping[str, str], detection: Detection | None
 ) -> Draft:
-    """The draft with the columns that its settings give, and the user's edits laid over them."""
+    """Detects the columns for the draft's settings, and applies the user's edits to them."""
     if draft.fixed_columns or not files or not (found := _quick_detect(files, draft, answers)):
         return draft
     detected = Draft.of(detection.merged(found) if detection else found, fixed_columns=False)
@@ -59,18 +59,18 @@ def _quick_detect(
     try:
         return isolated(serdes.quick_detect, files, draft.settings(), **answers)
     except SerdesError:
-        # Building the draft, or previewing it, meets the same error and shows it.
+        # Building the draft, or previewing it, raises the same error and shows it.
         return None
 
 
 def _with_edits(
-    detected: Sequence[ColumnDraft], present: Sequence[ColumnDraft], *, by_name: bool
+    detected: Sequence[ColumnDraft], current: Sequence[ColumnDraft], *, by_name: bool
 ) -> tuple[ColumnDraft, ...]:
-    """Each edited column stays with the field that it was edited for. One without goes last."""
+    """Each edited column stays with its field. If that field is gone, the column goes last."""
     positions = {column.name: at for at, column in enumerate(detected)}
     placed: dict[int, ColumnDraft] = {}
     others = []
-    for column in present:
+    for column in current:
         if not column.source:
             continue
         position, key = column.source
@@ -78,10 +78,10 @@ def _with_edits(
         if at is None or at in placed:
             others.append(column)
         else:
-            placed[at] = column.over(detected[at]) if at < len(detected) else column
+            placed[at] = column.applied_to(detected[at]) if at < len(detected) else column
     count = max(len(detected), max(placed, default=0) + 1)
     columns = [placed.get(at) or _at(detected, at) for at in range(count)] + others
-    # A name that the user typed is never changed. A detected one gives way to it.
+    # A name that the user typed is never changed. A detected name that clashes with it is.
     renamed = [column for column in columns if "name" in column.edited]
     result: list[ColumnDraft] = []
     for column in columns:

@@ -1,4 +1,4 @@
-"""Names what an action took away from the user, for the notice that offers Undo."""
+"""Lists what an action replaced, for the notice that offers Undo."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,10 +33,10 @@ def of_design(before: Draft, after: Draft) -> Iterator[str]:
         if vars(before)[part] and vars(before)[part] != vars(after)[part]:
             yield words
     if before.external != after.external:
-        yield "the choice of EXTERNAL"
+        yield "the EXTERNAL setting"
     yield from of_columns(before.columns, after.columns)
-    old = {**before.set_aside, **before.properties}
-    new = {**after.set_aside, **after.properties}
+    old = {**before.inactive_properties, **before.properties}
+    new = {**after.inactive_properties, **after.properties}
     yield from _named("setting", [key for key in {**old, **new} if old.get(key) != new.get(key)])
     for clause, value in before.clauses.items():
         if value and value != after.clauses.get(clause):

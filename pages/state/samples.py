@@ -22,7 +22,7 @@ class BundledSample:
 
 @functools.cache
 def samples() -> dict[str, BundledSample]:
-    """By key, with the one that the app opens on first."""
+    """The samples by key. The app opens with the first one."""
     found = [
         BundledSample(
             key=path.parent.name,

@@ -11,9 +11,9 @@ from serdes import Design, File, Question, Script
 
 
 class Origin(Enum):
-    """Whose design it is. New files replace any design but the user's own.
+    """Where the design came from. New files replace any design except the user's own.
 
-    A sample's stays the sample's while the user only tries settings, types and fixes on it.
+    The origin stays SAMPLE while the user only tries settings, types and fixes on a sample.
     """
 
     SAMPLE = auto()
@@ -23,7 +23,7 @@ class Origin(Enum):
 
 @dataclass(frozen=True)
 class State:
-    """Where the draft has `errors`, `design` holds what was last valid."""
+    """If the draft has `errors`, `design` is the last valid design."""
 
     files: tuple[File, ...]
     sample: BundledSample | None

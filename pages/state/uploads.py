@@ -11,7 +11,7 @@ _NOTES_SHOWN = 3
 
 
 def visible_to_hive(folder: Iterable[File]) -> list[File]:
-    """Leaves out what Hive passes over in a folder, such as _SUCCESS."""
+    """Leaves out the files that Hive ignores in a folder, such as _SUCCESS."""
     return [
         file
         for file in sorted(folder, key=lambda each: each.name)
@@ -20,7 +20,7 @@ def visible_to_hive(folder: Iterable[File]) -> list[File]:
 
 
 def joined(earlier: Sequence[File], added: Iterable[File]) -> tuple[tuple[File, ...], str]:
-    """All the files, and a note on those whose name was taken.
+    """All the files, and a message about duplicate names.
 
     Jobs give different files the same name, such as 000000_0, so no file replaces another.
     """
@@ -29,7 +29,7 @@ def joined(earlier: Sequence[File], added: Iterable[File]) -> tuple[tuple[File, 
         names = itertools.chain([file.name], (_copy_name(file.name, n) for n in itertools.count(1)))
         name = next(n for n in names if n not in files or _is_same(files[n], file))
         if name in files:
-            notes.append(f"You have uploaded {name} already.")
+            notes.append(f"You have already uploaded {name}.")
         elif name == file.name:
             files[name] = file
         else:
@@ -39,7 +39,9 @@ def joined(earlier: Sequence[File], added: Iterable[File]) -> tuple[tuple[File, 
                 "reads both. If one is outdated, remove it."
             )
     if len(notes) > _NOTES_SHOWN:
-        notes[_NOTES_SHOWN:] = [f"More files whose name was taken: {len(notes) - _NOTES_SHOWN:,}."]
+        notes[_NOTES_SHOWN:] = [
+            f"Other files with a duplicate name: {len(notes) - _NOTES_SHOWN:,}."
+        ]
     return tuple(files.values()), "\n".join(notes)
 
 

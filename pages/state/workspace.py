@@ -1,7 +1,7 @@
-"""What a visitor can do to the files and the design. No Streamlit here.
+"""What a visitor can do to the files and the design.
 
-An edit changes one thing and keeps the rest. An action that puts something in the place of the
-user's work goes through `_replace`, which says what it took.
+An edit changes one thing and keeps the rest. An action that replaces the user's work goes through
+`_replace`, which reports what was replaced.
 """
 
 import contextlib
@@ -30,8 +30,8 @@ _PASTED = "pasted.txt"
 
 
 class Workspace:
-    """`messages` holds what the last action has to say: refusals, which changed nothing, by
-    control, and under "replaced" what it took of the user's work.
+    """`messages` holds the messages of the last action. Errors, which changed nothing, are keyed
+    by control. The key "replaced" says which of the user's work the action replaced.
     """
 
     def __init__(self, sample: BundledSample | None = None, design: Design | None = None) -> None:
@@ -54,7 +54,7 @@ class Workspace:
             self.state, self.messages = self._history.pop(), {}
 
     def close(self) -> None:
-        """Deletes the uploads, whatever still refers to them."""
+        """Deletes the uploads, even if something still refers to them."""
         self.start_blank()
         self._history.discard()
 
@@ -86,12 +86,12 @@ class Workspace:
         self._add([File(_PASTED, ended.encode(errors="replace"))], others)
 
     def remove_file(self, name: str) -> None:
-        with self._refusal("files"):
+        with self._reporting_errors("files"):
             self._use_files(tuple(file for file in self.state.files if file.name != name))
             self.messages = {}
 
     def detect(self) -> None:
-        with self._refusal("files"):
+        with self._reporting_errors("files"):
             found = Detection(self.state.files, self.state.answers)
             self._replace("Detection", found.draft, origin=Origin.DETECTED, detection=found)
 
@@ -100,7 +100,7 @@ class Workspace:
         asked = {each.key: each for each in earlier.proposal.questions} if earlier else {}
         answers = {**state.answers, key: answer}
         answered = {k: each for k, each in {**asked, **state.answered}.items() if k in answers}
-        with self._refusal("files"):
+        with self._reporting_errors("files"):
             found = Detection(state.files, answers)
             draft = found.draft
             if state.origin is not Origin.DETECTED:
@@ -119,7 +119,7 @@ class Workspace:
 
         If the SQL is an edit of the current design, the baseline of the ALTER export is kept.
         """
-        with self._refusal("import"):
+        with self._reporting_errors("import"):
             script = isolated(serdes.parse_script, sql)
             first = script.designs[0]
             baseline = (self.state.baseline or first) if is_edit else first
@@ -139,7 +139,7 @@ class Workspace:
     def apply(self, fix: Fix) -> None:
         state, design, losses = self.state, fix.design, None
         changes: dict[str, Any] = {}
-        with self._refusal("files"):
+        with self._reporting_errors("files"):
             if fix.rewrite:
                 suffix = "json" if fix.rewrite.joins else "txt"
                 file = spool.spooled(f"{state.files[0].name.partition('.')[0]}-rewritten.{suffix}")
@@ -150,9 +150,11 @@ class Workspace:
                 changes = {"files": (file,), "sample": None, "is_rewritten": True}
             self._edit(state.draft.with_fix(design), **changes)
             # The fix was tried on the last valid design, which lacks what was typed since.
-            self._tell_replaced("The fix", state, with_design=bool(state.errors))
+            self._report_replaced("The fix", state, with_design=bool(state.errors))
         if losses:
-            self.messages["files"] = f"Lost in rewriting: {'; '.join(map(str, losses[:5]))}."
+            self.messages["files"] = (
+                f"These were lost when the file was rewritten: {'; '.join(map(str, losses[:5]))}."
+            )
 
     def set_view(self, on: bool) -> None:
         self._edit(replace(self.state.draft, wants_view=on))
@@ -175,11 +177,11 @@ class Workspace:
         self._edit(self._redetected(self.state.draft.with_properties(changes)), control)
 
     def set_pairs(self, prop: Property, text: str) -> None:
-        with self._refusal(prop.key):
+        with self._reporting_errors(prop.key):
             self._edit(self._redetected(self.state.draft.with_pairs(prop, text)))
 
     def use_preset(self, name: str) -> None:
-        """Takes a preset's regex and columns, and keeps the table's name and place."""
+        """Takes a preset's regex and columns, and keeps the table's name and location."""
         table = PRESETS[name].design.table
         draft = self.state.draft.with_serde(table.serde).with_properties(table.serde_properties)
         columns = tuple(map(ColumnDraft.of, table.columns))
@@ -189,7 +191,7 @@ class Workspace:
     def use_widths(self, text: str) -> None:
         parts = text.replace(",", " ").split()
         widths = [int(part) if part.isdecimal() and len(part) < 6 else 0 for part in parts]
-        with self._refusal("widths"):
+        with self._reporting_errors("widths"):
             draft = self.state.draft.with_properties({REGEX_KEY: serdes.fixed_width_regex(widths)})
             if len(widths) != len(draft.columns):
                 plain = tuple(map(plain_column, range(len(widths))))
@@ -202,7 +204,7 @@ class Workspace:
         """`part` is name, type or comment."""
         columns = list(self.state.draft.columns)
         if position >= len(columns):
-            return  # The edit crossed with the column's removal.
+            return  # The column was removed before this edit arrived.
         columns[position] = columns[position].with_edit(part, text, position)
         origin = Origin.USER if part == "name" else self._origin_after_an_edit()
         draft = replace(self.state.draft, columns=tuple(columns))
@@ -211,21 +213,21 @@ class Workspace:
     def add_column(self) -> None:
         columns = self.state.draft.columns
         added = with_free_name(plain_column(len(columns)), columns)
-        self._commit(self._with_own_list((*columns, added)), origin=Origin.USER)
+        self._commit(self._with_fixed_columns((*columns, added)), origin=Origin.USER)
 
     def remove_column(self, position: int) -> None:
         columns = self.state.draft.columns
         left = columns[:position] + columns[position + 1 :]
-        self._commit(self._with_own_list(left), origin=Origin.USER)
+        self._commit(self._with_fixed_columns(left), origin=Origin.USER)
 
     def paste_columns(self, text: str) -> None:
-        with self._refusal("paste"):
+        with self._reporting_errors("paste"):
             pasted = list(map(ColumnDraft.of, isolated(serdes.parse_columns, text)))
             columns = with_steps_of(pasted, self.state.draft.columns)
-            self._replace("The pasted list", self._with_own_list(columns), origin=Origin.USER)
+            self._replace("The pasted list", self._with_fixed_columns(columns), origin=Origin.USER)
 
     def fitted_columns(self) -> tuple[ColumnDraft, ...] | None:
-        """The columns cut or extended to one for each field, if that is another number."""
+        """The columns, shortened or extended to one for each field. None if they already fit."""
         draft = self.state.draft
         try:
             found = isolated(serdes.detect_columns, self.state.files, draft.settings())
@@ -241,11 +243,13 @@ class Workspace:
     def fit_columns(self) -> None:
         if columns := self.fitted_columns():
             draft = replace(self.state.draft, columns=columns)
-            self._replace("One column for each group", draft, origin=self._origin_after_an_edit())
+            self._replace(
+                "Using one column for each group", draft, origin=self._origin_after_an_edit()
+            )
 
     def _add(self, files: list[File], earlier: tuple[File, ...]) -> None:
         self.messages = {}
-        with self._refusal("files"):
+        with self._reporting_errors("files"):
             checked = list(zip(files, isolated(jobs.problems, files), strict=True))
             readable = [file for file, problem in checked if not problem]
             joined, note = uploads.joined(earlier, readable)
@@ -260,20 +264,20 @@ class Workspace:
         if not files or not state.files or files[0] is not state.files[0]:
             changes |= {"detection": None, "is_rewritten": False}
         if state.origin is not Origin.USER and not set(map(id, files)) & set(map(id, state.files)):
-            changes |= _OTHER_FILES  # Their questions are asked anew.
+            changes |= _OTHER_FILES  # Their questions are asked again.
         if state.origin is Origin.USER or not files:
             self._replace("The new file", state.draft, **changes)
             return
         found = Detection(files, changes.get("answers", state.answers))
-        # A name or place that was typed over a sample's is meant for the user's own table.
+        # If the user changed a sample's name or location, keep it for the user's own table.
         own: dict[str, Any] = {}
         if state.sample:
-            samples = Draft.of(state.sample.design, fixed_columns=True).place
-            own = {part: v for part, v in state.draft.place.items() if v != samples[part]}
+            samples = Draft.of(state.sample.design, fixed_columns=True).identity
+            own = {part: v for part, v in state.draft.identity.items() if v != samples[part]}
         changes |= {"detection": found, "origin": Origin.USER if own else Origin.DETECTED}
         self._replace("The table detected in your file", replace(found.draft, **own), **changes)
 
-    def _with_own_list(self, columns: tuple[ColumnDraft, ...]) -> Draft:
+    def _with_fixed_columns(self, columns: tuple[ColumnDraft, ...]) -> Draft:
         return replace(self.state.draft, columns=columns, fixed_columns=True)
 
     def _redetected(self, draft: Draft) -> Draft:
@@ -289,9 +293,9 @@ class Workspace:
     def _replace(self, action: str, draft: Draft, **changes: Any) -> None:
         before = self.state
         self._commit(draft, **changes)
-        self._tell_replaced(action, before, with_design=before.is_edited)
+        self._report_replaced(action, before, with_design=before.is_edited)
 
-    def _tell_replaced(self, action: str, before: State, *, with_design: bool) -> None:
+    def _report_replaced(self, action: str, before: State, *, with_design: bool) -> None:
         parts = list(replacement.of_files(before.uploads, self.state.files))
         parts += replacement.of_design(before.draft, self.state.draft) if with_design else ()
         if parts:
@@ -316,7 +320,7 @@ class Workspace:
         return replace(self.state, draft=draft, design=design, errors=errors, **changes)
 
     @contextlib.contextmanager
-    def _refusal(self, control: str) -> Iterator[None]:
+    def _reporting_errors(self, control: str) -> Iterator[None]:
         try:
             yield
         except SerdesError as error:

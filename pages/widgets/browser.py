@@ -25,20 +25,20 @@ def download_button(
     *,
     mime: str = "text/plain",
     disabled: bool = False,
-    **look: Any,
+    **style: Any,
 ) -> None:
     """A button whose file cannot be older than the last edit.
 
-    Streamlit's own serves what was drawn before the click, and so misses an edit that is still on
-    its way. This click travels behind that edit. The redraw that answers it adds a hidden download
-    button, made from the same values as the page, and the browser clicks that.
+    Streamlit's download button serves the data from before the click, so it misses an edit that has
+    not reached the server yet. A normal button's click arrives after that edit. The next redraw
+    adds a hidden download button with the current data, and a script clicks it.
     """
     name = f"download.{label}"
 
     def ask() -> None:
         st.session_state.download = (name, f"download-{uuid.uuid4().hex}")
 
-    st.button(label, key=name, icon=":material/download:", on_click=ask, disabled=disabled, **look)
+    st.button(label, key=name, icon=":material/download:", on_click=ask, disabled=disabled, **style)
     asked, key = st.session_state.get("download", (None, None))
     if asked == name and disabled:
         del st.session_state["download"]  # The last edit made an error, which the page shows.

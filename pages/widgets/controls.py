@@ -36,7 +36,7 @@ def entered(name: str) -> Any:
 
 
 class Choices:
-    """The values of the controls that are no part of a design, such as the export's engine."""
+    """The values of the controls that are not part of a design, such as the export's engine."""
 
     def __init__(self, scope: str) -> None:
         self._scope = scope
@@ -49,7 +49,7 @@ class Choices:
         return self._values.get(name, default)
 
     def put(self, name: str, value: Any) -> None:
-        """A widget under this name gives way to a new one, as in `bound`."""
+        """The widget with this name is replaced by a new one, as in `bound`."""
         self._values[name], self._versions[name] = value, self._versions.get(name, 0) + 1
 
     def one(self, name: str, default: Any, options: Iterable[Any] | None = None) -> dict[str, Any]:
@@ -74,7 +74,7 @@ class Choices:
 
 
 def choices() -> Choices:
-    """Those of the Playground and its pages, or of the lesson that is on show."""
+    """The choices of the Playground and its pages, or of the current lesson."""
     current: Choices = st.session_state.choices
     return current
 

@@ -51,7 +51,8 @@ def note(content: str) -> None:
 
 def table(head: Iterable[str], rows: Iterable[Iterable[str]], faint: Collection[int] = ()) -> str:
     body = "".join(
-        f'<tr class="{"faint" * (at in faint)}">{"".join(f"<td>{text(c)}</td>" for c in row)}</tr>'
+        f'<tr class="{"faint" if at in faint else ""}">'
+        f"{''.join(f'<td>{text(cell)}</td>' for cell in row)}</tr>"
         for at, row in enumerate(rows)
     )
     titles = "".join(f"<th>{text(title)}</th>" for title in head)
@@ -66,13 +67,13 @@ def record(
     for segment in segments:
         is_selected = segment.column is not None and segment.column == selected
         if segment.column is not None:
-            classes = f"field{segment.column % _COLOURS}" + " selected" * is_selected
+            classes = f"field{segment.column % _COLOURS}" + (" selected" if is_selected else "")
             title = names[segment.column]
         else:
             classes, title = ("unread", "not read") if segment.unread else ("", "")
         spans.append(
-            f'<span class="{classes}" title="{text(title)}" style="{style * is_selected}">'
-            f"{text(segment.text)}</span>"
+            f'<span class="{classes}" title="{text(title)}" '
+            f'style="{style if is_selected else ""}">{text(segment.text)}</span>'
         )
     return f'<div class="record">{"".join(spans) or "(a blank line)"}</div>'
 

@@ -1,4 +1,4 @@
-"""Ties a Workspace to the browser: its tab, the URL and the work behind the page."""
+"""Ties a Workspace to the browser: its tab, the URL and the background check."""
 
 import threading
 from collections.abc import Callable
@@ -40,28 +40,30 @@ def course() -> Course:
     if key and key != st.session_state.get("mirrored_lesson"):
         _follow_link(current, key)
     st.session_state.choices = this_tab.choices(f"lesson.{current.lesson.key}")
-    # A reload here must not cost the Playground its design.
+    # A reload here must not lose the Playground's design.
     parameters = _parameters(this_tab.workspace)
     parameters = {} if parameters == {"sample": next(iter(samples()))} else parameters
     st.session_state.mirrored_lesson = parameters["lesson"] = current.lesson.key
     design = current.workspace.state.design
     if design != current.lesson.start:
         work = link.encode(design)
-        if len(work) + len(parameters.get("design", "")) <= link.LONGEST:
+        if len(work) + len(parameters.get("design", "")) <= link.MAX_LENGTH:
             parameters["work"] = work
     _mirror(parameters)
     return current
 
 
 def save(current: Course) -> None:
-    browser.call("saveProgress", _COOKIE, current.made(), current.reset_token, _COOKIE_SECONDS)
+    browser.call(
+        "saveProgress", _COOKIE, current.progress_for_cookie(), current.reset_token, _COOKIE_SECONDS
+    )
 
 
 def _follow_link(current: Course, key: str) -> None:
     numbered = {str(number): each for number, each in enumerate(current.lessons, 1)}
     key = key if key in current.lessons else numbered.get(key, key)
     if key not in current.lessons:
-        problem = f"This app has no lesson {key!r}. Pick one at the side."
+        problem = f"This app has no lesson {key!r}. Choose one in the sidebar."
         current.workspace.messages["lesson"] = problem
         return
     current.open(key)
@@ -70,7 +72,9 @@ def _follow_link(current: Course, key: str) -> None:
         try:
             current.resume(isolated(link.decode, st.query_params["work"]))
         except SerdesError as error:
-            current.workspace.messages["lesson"] = f"The table in this link is lost. {error}"
+            current.workspace.messages["lesson"] = (
+                f"Your table in this link cannot be opened. {error}"
+            )
 
 
 def _parameters(current: Workspace) -> dict[str, str]:
@@ -78,8 +82,8 @@ def _parameters(current: Workspace) -> dict[str, str]:
     parameters = {"sample": state.sample.key} if state.sample else {}
     if not state.sample or state.design != state.sample.design:
         parameters["design"] = link.encode(state.design)
-    if len(parameters.get("design", "")) > link.LONGEST:
-        current.messages["export"] = "The design is too large for a link. Download it."
+    if len(parameters.get("design", "")) > link.MAX_LENGTH:
+        current.messages["export"] = "The design is too large for a link. Download the DDL instead."
         return {}
     return parameters
 
@@ -101,16 +105,18 @@ def _opened() -> Workspace:
         return opened
 
 
-def survey(current: Workspace) -> BackgroundCheck:
-    """The count for the present files and design. An edit that bears on it starts a new one."""
+def background_check(current: Workspace) -> BackgroundCheck:
+    """The check of the current files and design. An edit that affects it starts a new one."""
     files, design = current.state.files, shown_design(current)
-    running: BackgroundCheck | None = st.session_state.get("survey")
+    running: BackgroundCheck | None = st.session_state.get("background_check")
     is_same = running and running.files is files and _nameless(running.design) == _nameless(design)
     if running and is_same and not running.is_cancelled:
         return running
     if running:
         running.cancel()
-    st.session_state.survey = started = BackgroundCheck(files, design, _connected().is_set)
+    st.session_state.background_check = started = BackgroundCheck(
+        files, design, _connected().is_set
+    )
     return started
 
 
@@ -123,7 +129,7 @@ def _connected() -> threading.Event:
 
 
 def remembered(name: str, function: Callable[..., T], *arguments: Any, **named: Any) -> T:
-    """An isolated job's result. The visitor's last one under this name is kept for the redraws."""
+    """An isolated job's result. The last result under this name is reused for the same call."""
     asked = (function, arguments, named)
     last: tuple[object, T] | None = st.session_state.get(f"remembered.{name}")
     if not last or last[0] != asked:

@@ -1,4 +1,4 @@
-"""All that one browser tab holds, and how it is handed over to the session after a reload.
+"""The state of one browser tab, and how the new session takes it over after a reload.
 
 A reload starts a new session, while Streamlit keeps the old one for two minutes. As it unloads, the
 old page leaves its tab's secret token in a cookie. The address never holds the token, so a shared
@@ -56,7 +56,7 @@ def cookie(name: str) -> str:
 
 
 def _reloaded() -> Tab | None:
-    """Another address in the same tab is no reload, and opens what that address holds."""
+    """Opening another address in the same tab is not a reload, so it gets a new workspace."""
     token, _, address = unquote(cookie(_COOKIE)).partition(" ")
     tails = " ".join(value[-_TAIL_LENGTH:] for value in st.query_params.values())
     tab = _TABS.pop(token, None) if address == tails else None

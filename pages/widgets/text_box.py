@@ -13,7 +13,7 @@ class TextBox:
 
     def __init__(self, name: str, start: str = "") -> None:
         self._choices, self._name, self._start = controls.choices(), name, start
-        # The start that the text was made from, and the text that `fill` last took away.
+        # The start that the text was made from, and the text that `fill` last replaced.
         self._base, self._replaced = f"{name}.base", f"{name}.replaced"
 
     @property
@@ -31,8 +31,8 @@ class TextBox:
             if filled == self.text:
                 self._offer("This replaced your text.", "Undo", lambda: self._undo(replaced))
             elif self._choices.get(self._base, "") != self._start:
-                warning = "The table has changed since you typed here. This text would undo that."
-                self._offer(warning, "Show the present one", lambda: self.fill(self._start))
+                warning = "The table changed after you typed this. Using this text would undo that."
+                self._offer(warning, "Show the current table", lambda: self.fill(self._start))
 
     def fill(self, text: str) -> None:
         """Offers Undo, if that replaces what the user typed."""
@@ -42,7 +42,7 @@ class TextBox:
         self._choices.put(self._replaced, (text if is_lost else None, (base, typed)))
 
     def clear(self) -> None:
-        """For text that has taken effect. Using it again later would undo the edits between."""
+        """For text that has taken effect. Using it again would undo any newer edits."""
         self._choices.put(self._replaced, (None, ""))
         self._show(self._start)
 

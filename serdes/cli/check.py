@@ -1,4 +1,4 @@
-"""`serdes check` and `fix`."""
+"""`serdes check` and `serdes fix`."""
 
 import json
 from dataclasses import replace
@@ -38,18 +38,18 @@ def fix(options: TableOptions) -> int:
     report = replace(repair.report, lines_in_doubt=proposal.lines_in_doubt)
     print(serdes.to_ddl(repair.design), end="")
     for finding, taken in repair.applied:
-        tell(f"fixed: {finding.title}. {_offer(finding, taken)}")
+        tell(f"fixed: {finding.title}. {_describe_fix(finding, taken)}")
     for finding in report.findings:
-        tell(f"left: {finding.title} ({finding.extent}). {finding.detail}")
+        tell(f"not fixed: {finding.title} ({finding.extent}). {finding.detail}")
         for each in finding.fixes:
-            tell(f"  {_offer(finding, each)}")
+            tell(f"  {_describe_fix(finding, each)}")
     tell_skipped(report.skipped, report.skipped_lines)
     tell(report.headline)
     return int(report.has_loss)
 
 
-def _offer(finding: Finding, fix: Fix) -> str:
-    counts = f"{finding.rows:,} → {fix.after:,} rows harmed"
+def _describe_fix(finding: Finding, fix: Fix) -> str:
+    counts = f"{finding.rows:,} → {fix.after:,} rows affected"
     if fix.rewrite:
         return f"Rewrite: {fix.label}, with `serdes convert` ({counts})"
     return f"{'Choice' if fix.needs_choice else 'Fix'}: {fix.label} ({counts})"
@@ -72,7 +72,7 @@ def _print_finding(finding: Finding) -> None:
     for example in finding.examples:
         print(f"  {visible(example.file)}:{example.line}: {example.text}")
     for each in finding.fixes:
-        print(f"  {_offer(finding, each)}")
+        print(f"  {_describe_fix(finding, each)}")
         for line in each.change.splitlines():
             print(f"    {visible(line)}")
 

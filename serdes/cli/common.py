@@ -1,4 +1,4 @@
-"""What the commands share: the design that the flags name, warnings and progress."""
+"""What the commands share: the design that the options select, warnings and the progress bar."""
 
 import contextlib
 import sys
@@ -31,13 +31,13 @@ def warn(message: str) -> None:
 
 
 def tell_skipped(counts: Mapping[LineKind, int], lines: Iterable[SkippedLine]) -> None:
-    """Quotes the skipped lines, except for the header itself and for empty ones."""
+    """Prints the skipped lines, except for the header line and empty lines."""
     quiet = (LineKind.HEADER, LineKind.EMPTY, LineKind.ROW)
     shown = [line for line in lines if line.kind not in quiet][:_LINES_QUOTED]
     for line in shown:
         tell(f"skipped {line.file}, line {line.line:,} ({line.kind.value}): {quoted(line.text)}")
     if more := sum(count for kind, count in counts.items() if kind not in quiet) - len(shown):
-        tell(f"skipped {more:,} more such {'line' if more == 1 else 'lines'}.")
+        tell(f"skipped {more:,} more {'line' if more == 1 else 'lines'} like these.")
     if empty := counts.get(LineKind.EMPTY):
         tell(f"skipped {empty:,} empty {'line' if empty == 1 else 'lines'}.")
 
@@ -56,20 +56,20 @@ def input_files(options: TableOptions) -> list[File]:
 
 
 def design_of(options: TableOptions, proposal: Proposal | None = None) -> Design:
-    """Refuses files of which Hive could read no row."""
+    """Raises InputError if Hive could not read any row of the files."""
     proposal = proposal or proposal_of(options)
     design = proposal.readable_design(options.paths[0] if options.paths else "")
     if proposal.rewrite:
         is_json = proposal.rewrite.joins == "objects"
-        what = "A line has several JSON objects" if is_json else "Quoted fields hold line ends"
-        warn(f"{what}, which no SerDe can read. `serdes convert` rewrites the file.")
+        what = "A line has several JSON objects" if is_json else "Quoted fields contain line breaks"
+        warn(f"{what}, which no SerDe can read. Use `serdes convert` to rewrite the file.")
     return design
 
 
 def proposal_of(
     options: TableOptions, *, repairs: bool = False, files: Sources = (), whole: bool = True
 ) -> Proposal:
-    """The design that the flags name, or else a detected one. Tells what is open about it."""
+    """The design that the options select, or else a detected one. Prints its open questions."""
     if options.table is not None:
         proposal = Proposal(load_design(options.table, pick=options.pick, repairs=repairs))
     elif options.preset:
@@ -79,7 +79,7 @@ def proposal_of(
     design = proposal.design
     if options.encoding and not proposal.reasons:
         design = set_properties(design, {ENCODING.key: options.encoding})
-    design = set_properties(design, _counts(options))
+    design = set_properties(design, _skip_properties(options))
     for question in proposal.questions:
         flag = "--" + question.key.replace("_", "-")
         remedy = " or ".join(
@@ -91,18 +91,18 @@ def proposal_of(
     return replace(proposal, design=design.landing if options.landing else design)
 
 
-def _counts(options: TableOptions) -> dict[str, str | None]:
+def _skip_properties(options: TableOptions) -> dict[str, str | None]:
     given = {HEADER.key: options.header_lines, FOOTER.key: options.footer_lines}
     return {key: str(count) if count else None for key, count in given.items() if count is not None}
 
 
 def _detected(options: TableOptions, files: Sources, *, whole: bool) -> Proposal:
     like = _fixed_width(options.widths, options.encoding) if options.widths else None
-    like = like and set_properties(like, _counts(options))
+    like = like and set_properties(like, _skip_properties(options))
     if not options.paths:
         if like:
             return Proposal(like)
-        raise InputError("Name a file to detect the table from, or give --table.")
+        raise InputError("Name a file to detect the table from, or use --table.")
     return serdes.propose(
         files,
         like=like,
@@ -126,14 +126,14 @@ def _fixed_width(widths: list[int], encoding: str | None) -> Design:
 
 
 def load_design(path: str, *, pick: str | None = None, repairs: bool = False) -> Design:
-    """Without `repairs`, what Hive would refuse is an error even if we could mend it."""
+    """Without `repairs`, SQL that Hive would refuse is an error, even if we could fix it."""
     try:
         script = serdes.parse_script(Path(path).read_text(encoding="utf-8"))
-        # With --pick, a statement that failed may well be another table's.
+        # With --pick, a statement that failed may belong to another table.
         for error in () if pick else script.errors:
             raise error
-        for slip in () if repairs else script.slips:
-            raise InputError(f"{slip} `serdes ddl` prints it mended.")
+        for mistake in () if repairs else script.slips:
+            raise InputError(f"{mistake} Run `serdes ddl` to print the corrected SQL.")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -141,9 +141,9 @@ def load_design(path: str, *, pick: str | None = None, repairs: bool = False) ->
     except serdes.SerdesError as error:
         raise InputError(f"{path}: {error}") from error
     for failure in script.errors:
-        warn(f"{path}: not applied. {failure}")
-    for slip in script.slips:
-        tell(f"fixed: {slip}")
+        warn(f"{path}: a statement was not applied. {failure}")
+    for mistake in script.slips:
+        tell(f"fixed: {mistake}")
     for warning in (*script.left_out, *script.warnings):
         warn(f"{path}: {warning}")
     names = [design.table.name for design in script.designs]
@@ -153,7 +153,7 @@ def load_design(path: str, *, pick: str | None = None, repairs: bool = False) ->
         if pick is None or pick.lower() in (name.lower(), name.lower().rpartition(".")[2])
     ]
     if len(picked) != 1:
-        raise InputError(f"{path} has the tables {', '.join(names)}. Name one with --pick.")
+        raise InputError(f"{path} has the tables {', '.join(names)}. Choose one with --pick.")
     return picked[0]
 
 

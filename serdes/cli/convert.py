@@ -1,4 +1,4 @@
-"""The commands that write a file: `serdes convert` and `java-project`."""
+"""The commands that write a file: `serdes convert` and `serdes java-project`."""
 
 import signal
 from dataclasses import replace
@@ -26,7 +26,7 @@ from serdes.storage.output import opened
 
 
 def convert(options: ConvertOptions) -> int:
-    _check_place(options)
+    _check_output_path(options)
     files, design, report = _checked(options, input_files(options))
     target = _target(options, design)
     tell_skipped(report.skipped, report.skipped_lines)
@@ -38,15 +38,18 @@ def convert(options: ConvertOptions) -> int:
         for notice in report.notices:
             warn(notice)
         cause = "Hive would misread the input"
-        remedy = "`serdes check` shows the causes and the fixes"
+        remedy = "Run `serdes check` to see the causes and the fixes"
         if not replace(report, lines_in_doubt=0).has_loss:
-            cause, remedy = "a line may or may not be a row", "Answer the question above"
+            cause, remedy = (
+                "it is not clear whether a line is a data row",
+                "Answer the question above",
+            )
         tell(
             f"Nothing was written, because {cause} ({report.headline}). {remedy}. To write it "
-            "anyway, give --allow-loss."
+            "anyway, use --allow-loss."
         )
         return 1
-    # So that being stopped removes the partial file, as Ctrl-C does.
+    # Treat these signals like Ctrl-C, which removes the partly written file.
     for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
         signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
@@ -63,7 +66,7 @@ def convert(options: ConvertOptions) -> int:
     except LossError as error:
         _tell_losses(error.written)
         remedy = _remedy(options, target, error.written)
-        tell(f"Nothing was written, because values would be lost. {remedy}, or give --allow-loss.")
+        tell(f"Nothing was written, because values would be lost. {remedy}, or use --allow-loss.")
         return 1
     _tell_losses(written)
     tell(f"wrote {written.rows:,} {'row' if written.rows == 1 else 'rows'}.")
@@ -72,7 +75,7 @@ def convert(options: ConvertOptions) -> int:
 
 
 def _checked(options: ConvertOptions, files: list[File]) -> tuple[list[File], Design, Report]:
-    """The files as they must be cut into records, their design, and what `check` says of that."""
+    """Returns the files (rewritten if no SerDe can read them), their design and the report."""
     proposal = proposal_of(options, files=files)
     if not proposal.rewrite:
         report = report_on(files, proposal)
@@ -80,7 +83,7 @@ def _checked(options: ConvertOptions, files: list[File]) -> tuple[list[File], De
         if not (fix := next(fixes, None)):
             return files, proposal.design, report
         proposal = replace(proposal, design=fix.design, rewrite=fix.rewrite)
-    tell("No SerDe can read the input as it is, so its records are cut anew.")
+    tell("No SerDe can read the input as it is, so its records are rewritten first.")
     files = rewritten(files, proposal.rewrite)
     return files, proposal.design, report_on(files, proposal)
 
@@ -94,7 +97,10 @@ def _target(options: ConvertOptions, design: Design) -> Design:
     if options.to:
         return serdes.converted(design, options.to, codec=options.codec, **settings)
     if any(settings.values()):
-        raise InputError("With --to-table, put the settings for writing in its TBLPROPERTIES.")
+        raise InputError(
+            "--group-size, --bloom and --nanoseconds cannot be used with --to-table. "
+            "Put these settings in the table's TBLPROPERTIES."
+        )
     assert options.to_table is not None
     target = load_design(options.to_table)
     warn_of_notes(target)
@@ -105,22 +111,25 @@ def _remedy(options: ConvertOptions, target: Design, written: Written) -> str:
     lost = {loss.column for loss in written.losses}
     types = (type_ for c in target.table.columns if c.name in lost for type_ in walk(c.type))
     if options.to == "parquet" and not options.nanoseconds and Primitive.TIMESTAMP in types:
-        return "If times are cut, give --nanoseconds. Otherwise choose another format"
+        return "If timestamps lose precision, use --nanoseconds. Otherwise choose another format"
     return "Choose another format"
 
 
-def _check_place(options: ConvertOptions) -> None:
+def _check_output_path(options: ConvertOptions) -> None:
     out = Path(options.out).resolve()
     if out in [Path(each).resolve() for each in (options.table, options.to_table) if each]:
         raise InputError(f"{options.out} is an input. Write to another file.")
     if any(Path(each).resolve() in out.parents for each in options.paths):
-        raise InputError(f"{options.out} would become a part of the table. Use another folder.")
+        raise InputError(
+            f"{options.out} would become a part of the table that is being read. "
+            "Write to another folder."
+        )
     if out.is_file():
-        warn(f"{options.out} exists, and is replaced once the new file is whole.")
+        warn(f"{options.out} already exists. It will be replaced when the new file is complete.")
     if options.to and out.suffix[1:] in {"orc", "parquet", "avro"} - {options.to}:
-        warn(f"{out.name} gets {options.to}, whatever its extension says.")
+        warn(f"{out.name} will be written as {options.to}, which does not match its extension.")
     if is_hidden(out.name):
-        warn(f"Hive skips {out.name} in a table's folder, because of its first character.")
+        warn(f"Hive will ignore {out.name}, because its name starts with _ or a dot.")
 
 
 def _tell_losses(written: Written) -> None:

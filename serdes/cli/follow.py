@@ -16,23 +16,23 @@ def follow(options: TableOptions, line: int | None, columns: list[str] | None) -
     design = design_of(options)
     if line is None:
         line = next((row.line for row in serdes.preview(options.paths, design.landing).rows), 1)
-    journey = serdes.follow(options.paths, design, line, columns)
-    data, fields = journey.data + journey.end, journey.fields
+    trace = serdes.follow(options.paths, design, line, columns)
+    data, fields = trace.data + trace.end, trace.fields
     shown = {
-        "bytes": [[data[:_BYTES_SHOWN].hex(" ") + " …" * (len(data) > _BYTES_SHOWN)]],
-        "record": [["".join(segment.text for segment in journey.segments)]],
+        "bytes": [[data[:_BYTES_SHOWN].hex(" ") + (" …" if len(data) > _BYTES_SHOWN else "")]],
+        "record": [["".join(segment.text for segment in trace.segments)]],
         "fields": [
             [each.name, "{} to {}".format(*each.span) if each.span else "", each.state, each.text]
             for each in fields
         ],
-        "inspectors": list(_tree(journey.inspector, "")),
+        "inspectors": list(_tree(trace.inspector, "")),
         "row": [
             *([each.name, each.cell.text] for each in fields if each.cell),
-            *([f"{name}, in the typed view", cell.text] for name, cell in journey.viewed),
+            *([f"{name}, in the typed view", cell.text] for name, cell in trace.viewed),
         ],
-        "serialize": [[journey.written or ""]],
+        "serialize": [[trace.written or ""]],
     }
-    for number, (step, sentence) in enumerate(journey.sentences.items(), 1):
+    for number, (step, sentence) in enumerate(trace.sentences.items(), 1):
         print(f"{number}. {step.capitalize()}. {visible(sentence)}")
         print_aligned([" ", *map(visible, row)] for row in shown[step] if any(row))
     return 0

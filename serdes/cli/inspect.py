@@ -20,8 +20,8 @@ def inspect(file: str, columns: list[str] | None, where: str | None, *, as_json:
         print(json.dumps(_as_json(found, plan), ensure_ascii=False, indent=2))
         return 0
     print(visible(f"{found.name}: {found.headline}"))
-    writer = f" Written by {found.layout.writer.strip()}." * bool(found.layout.writer.strip())
-    print(visible(found.layout.splitting + writer))
+    writer = found.layout.writer.strip()
+    print(visible(found.layout.splitting + (f" Written by {writer}." if writer else "")))
     for table in (_columns(found), _parts(found, plan)):
         if len(table) > 1:
             print()
@@ -51,9 +51,10 @@ def _columns(found: Inspection) -> list[list[str]]:
     for column in found.columns:
         size, nulls = ("" if n is None else f"{n:,}" for n in (column.size, column.nulls))
         bounds = (
-            text[:40] + "…" * (len(text) > 40) for text in (column.least or "", column.most or "")
+            text[:40] + "…" if len(text) > 40 else text
+            for text in (column.least or "", column.most or "")
         )
-        extras = (", ".join(column.encodings), "yes" * column.has_bloom_filter)
+        extras = (", ".join(column.encodings), "yes" if column.has_bloom_filter else "")
         table.append([visible(column.name), visible(column.type), size, *bounds, nulls, *extras])
     filled = [at for at in range(len(table[0])) if any(row[at] for row in table[1:])]
     return [[row[at] for at in filled] for row in table]
@@ -63,7 +64,7 @@ def _parts(found: Inspection, plan: ScanPlan | None) -> list[list[str]]:
     layout, skipped = found.layout, set(plan.skipped if plan else ())
     parts = [(s.offset, s.size, s.label, "", "") for s in layout.sections if s.group is None]
     for at, group in enumerate(layout.groups[:_GROUPS_PRINTED]):
-        label, mark = f"{layout.group_name} {at + 1}", "skipped" * (at in skipped)
+        label, mark = f"{layout.group_name} {at + 1}", "skipped" if at in skipped else ""
         parts.append((group.offset, group.size, label, f"{group.rows:,}", mark))
     if rest := layout.groups[_GROUPS_PRINTED:]:
         size, rows = sum(group.size for group in rest), sum(group.rows for group in rest)

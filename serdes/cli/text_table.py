@@ -10,13 +10,13 @@ from serdes.pipeline.scan import Scan
 
 # Widths come from the first rows, so that the rest can stream.
 _ROWS_FOR_WIDTHS = 1000
-_WIDEST = 60
+_MAX_WIDTH = 60
 
 
 def print_aligned(rows: Iterable[list[str]]) -> None:
     remaining = iter(rows)
     first = list(itertools.islice(remaining, _ROWS_FOR_WIDTHS))
-    widths = [min(max(map(len, column)), _WIDEST) for column in zip(*first, strict=True)]
+    widths = [min(max(map(len, column)), _MAX_WIDTH) for column in zip(*first, strict=True)]
     for row in itertools.chain(first, remaining):
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 

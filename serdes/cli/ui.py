@@ -11,7 +11,7 @@ from serdes import InputError
 
 
 def serve(port: int | None, host: str | None, lessons: str | None) -> int:
-    # Slow to load, and the other commands never need it.
+    # Streamlit is slow to import, and no other command needs it.
     from streamlit.web import cli
 
     # A wheel carries the app inside the package; a checkout has it beside the package.
@@ -20,7 +20,7 @@ def serve(port: int | None, host: str | None, lessons: str | None) -> int:
     options = []
     if port is not None:
         if not 0 < port < 65536:
-            raise InputError("--port must be 1 to 65535.")
+            raise InputError("--port must be a number from 1 to 65535.")
         options.append(f"--server.port={port}")
     if host:
         # Visitors reach a wildcard address under names that cannot be known here.
@@ -29,7 +29,7 @@ def serve(port: int | None, host: str | None, lessons: str | None) -> int:
         options.append(f"--server.address={host}")
         options += [f"--server.allowedHosts={each}" for each in hosts]
     if lessons is not None:
-        serdes.load_lessons(lessons)  # A faulty lesson is told now, and not to the room.
+        serdes.load_lessons(lessons)  # Report an invalid lesson now, and not during the workshop.
         os.environ["SERDES_LESSONS"] = str(Path(lessons).resolve())
     with contextlib.suppress(click.Abort):  # Ctrl-C is the way to stop it.
         cli.main(["run", str(app), *options], prog_name="serdes ui", standalone_mode=False)

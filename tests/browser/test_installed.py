@@ -43,7 +43,7 @@ def test_serdes_ui_serves_the_app_with_its_samples(source, tmp_path, open_app, e
             expect(app.ddl).to_contain_text(f"`{sample.design.table.name}`")
             expect(app.detail).to_be_visible()
         app.page.goto(f"{url}?sample=jobs")
-        project = zipfile.ZipFile(io.BytesIO(app.download("Java twins")))
+        project = zipfile.ZipFile(io.BytesIO(app.download("Java SerDes")))
     assert sum(name.endswith((".java", "pom.xml")) for name in project.namelist()) == 4
     assert "URL: http://127.0.0.1:" in (tmp_path / "server.log").read_text()
 

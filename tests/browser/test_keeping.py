@@ -116,7 +116,7 @@ def test_an_unused_column_list_is_kept_with_a_warning_once_it_is_outdated(app, e
     app.click("Paste a list")
     expect(app.alert("The table has changed since")).to_be_visible()
     expect(app.box("Column list")).to_have_value("a INT")
-    app.click("Show the present one")
+    app.click("Show the current table")
     expect(app.box("Column list")).to_have_value(re.compile("^code BIGINT"))
 
 
@@ -176,7 +176,7 @@ def test_typed_sql_and_the_exports_choices_survive_another_page_and_a_reload(app
         expect(script).to_have_value("CREATE TABLE half (")
         app.reload()
     app.go_to("DDL", "Import")
-    app.click("Start from the present design")
+    app.click("Start from the current design")
     expect(app.alert("This replaced your text")).to_be_visible()
     page.get_by_role("tabpanel").get_by_role("button", name="Undo").click()
     expect(script).to_have_value("CREATE TABLE half (")

@@ -201,7 +201,7 @@ def test_check_shows_a_finding_and_fix_applies_it(run, tmp_path):
     (tmp_path / "commas.txt").write_text("1|2,5\n2|3,0\n")
     status, out, _ = run("check commas.txt --table t.sql")
     assert status == 1
-    assert "Fix: Read total in a view, with a decimal comma (2 → 0 rows harmed)" in out
+    assert "Fix: Read total in a view, with a decimal comma (2 → 0 rows affected)" in out
     assert json.loads(run("check commas.txt --table t.sql --json")[1])["findings"][0]["rows"] == 2
     status, ddl, _ = run("fix commas.txt --table t.sql")
     (tmp_path / "fixed.sql").write_text(ddl)
@@ -251,7 +251,7 @@ def test_convert_to_orc_refuses_loss_and_inspect_looks_inside(run, tmp_path):
 def test_ddl_picks_a_table_and_writes_the_kit_for_a_target(run, tmp_path):
     (tmp_path / "two.sql").write_text(f"{TABLE} LOCATION '/d'; CREATE TABLE u (a INT); SELECT 1")
     status, _, told = run("ddl --table two.sql")
-    assert (status, "SELECT is no part" in told, "t, u. Name one with --pick" in told) == (
+    assert (status, "SELECT is no part" in told, "t, u. Choose one with --pick" in told) == (
         2,
         True,
         True,

@@ -49,7 +49,9 @@ class Entry:
                 return any(self.is_of(column) for column in draft.columns)
             case "setting":
                 # One that the present SerDe lacks waits until its own is chosen again.
-                held = draft.properties if is_offered(self.key, draft) else draft.set_aside
+                held = (
+                    draft.properties if is_offered(self.key, draft) else draft.inactive_properties
+                )
                 return held.get(self.key) == self.value
             case "view":
                 return draft.has_view == self.value

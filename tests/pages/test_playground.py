@@ -52,7 +52,7 @@ def test_widgets_that_have_left_the_page_are_forgotten_and_the_rest_work():
     assert "`renamed`" in page.code[0].value
 
 
-def test_meant_nulls_are_grey_and_lost_ones_red():
+def test_intended_nulls_are_grey_and_lost_ones_red():
     page = opened()
     page.file_uploader[0].upload("o.txt", b"id|tags|total\n1|a|59.90\n2||abc\n").run()
     box(page, "NULL format").input("").run()

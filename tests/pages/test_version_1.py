@@ -21,7 +21,7 @@ def test_a_link_to_a_lesson_opens_with_its_work_and_the_playgrounds_design():
 
 
 def test_the_cookie_opens():
-    made = Course(LESSONS, version_1.COOKIE).made()
+    made = Course(LESSONS, version_1.COOKIE).progress_for_cookie()
     assert made == {"bytes-to-rows": [2, 0, 1], "json": [2, 0, 1], "ctrl-a": [3, 2, 0]}
 
 

@@ -85,8 +85,8 @@ def test_saved_progress_opens_again():
     course.predict(3)
     course.predict(2)
     course.take_hint()
-    assert course.made() == {"bytes-to-rows": [2, 1, 1], "ctrl-a": [3, 1, 0]}
-    again = Course(LESSONS, "2." + quote(json.dumps(course.made())))
+    assert course.progress_for_cookie() == {"bytes-to-rows": [2, 1, 1], "ctrl-a": [3, 1, 0]}
+    again = Course(LESSONS, "2." + quote(json.dumps(course.progress_for_cookie())))
     assert vars(again.progress) == {"prediction": 3, "hints": 1, "done": False}
 
 
@@ -94,7 +94,7 @@ def test_saved_progress_opens_again():
     "saved", ["", "1.x", "2.%7B", *map(link.pack, ["[]", '{"a": 1}', '{"a": [[], 1, 1]}'])]
 )
 def test_a_damaged_cookie_starts_afresh(saved):
-    assert Course(LESSONS, saved).made() == {}
+    assert Course(LESSONS, saved).progress_for_cookie() == {}
 
 
 @pytest.mark.parametrize(

@@ -147,11 +147,11 @@ def test_any_serde_can_be_chosen_for_a_detected_table(serde, data):
     assert workspace.state.design.table.serde == serde
 
 
-def test_a_cancelled_survey_stops_early():
-    survey = BackgroundCheck((File("f", b"1\n" * 20_000_000),), design("v INT"))
-    survey.cancel()
-    assert survey.is_done(patience=600)
-    assert survey.report.share_read < 1
+def test_a_cancelled_check_stops_early():
+    check = BackgroundCheck((File("f", b"1\n" * 20_000_000),), design("v INT"))
+    check.cancel()
+    assert check.is_done(timeout=600)
+    assert check.report.share_read < 1
 
 
 @given(st.text("\\tnx01uN \t\0\x85\u200bé"))

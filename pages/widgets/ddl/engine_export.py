@@ -1,4 +1,4 @@
-"""The export for one engine: the parts to include, what to know, and the SQL."""
+"""The export for one engine: the parts to include, the warnings and the SQL."""
 
 from typing import Any
 
@@ -16,14 +16,14 @@ from serdes import KIT_PARTS, TARGETS, Kit, SerdesError
 _NOTES_IN_VIEW = 6
 _LINES_IN_VIEW = 24
 _PART_HELP = {
-    "table": "The table, with the partitions that its design lists.",
-    "alter": "For a cluster that has the imported table already. It takes the place of CREATE.",
-    "partitions": "Registers just the folders that your files came in.",
-    "repair": "`MSCK REPAIR TABLE`, or the engine's like: registers every folder under LOCATION.",
+    "table": "Creates the table, and adds the partitions that its definition lists.",
+    "alter": "Use this instead of CREATE if your cluster already has the imported table.",
+    "partitions": "Registers only the partition folders of your uploaded files.",
+    "repair": "Registers every folder under LOCATION, with `MSCK REPAIR TABLE` or its equivalent.",
     "load": "Moves files into the table's folder. It does not copy them.",
-    "view": "`CREATE VIEW`, with the casts that give the previewed types.",
-    "convert": "A second table, and the `INSERT` that fills it from this one.",
-    "audit": "Counts on the cluster what the Playground counts in your sample.",
+    "view": "Creates a view that casts the columns to the types in the preview.",
+    "convert": "Creates a second table, and fills it from this one with `INSERT`.",
+    "audit": "Counts the same problems as the Playground, in the whole table on your cluster.",
 }
 
 
@@ -41,7 +41,7 @@ def panel(workspace: Workspace) -> None:
     markup.note(TARGETS[target].evidence)
     settings, result = st.columns([5, 7], gap="medium")
     with settings:
-        live_ddl.name_and_place(workspace)
+        live_ddl.name_and_location(workspace)
         options = {"target": target, **_options(state)}
     with result:
         try:
@@ -54,7 +54,7 @@ def panel(workspace: Workspace) -> None:
 
 
 def _options(state: State) -> dict[str, Any]:
-    """The arguments of `serdes.export`. A part that the design has no use for is not offered."""
+    """The arguments of `serdes.export`. Parts that do not apply to the design are hidden."""
     is_partitioned = bool(state.design.table.partition_columns)
     offered = {"alter": state.baseline, "view": state.design.view}
     offered_too = {"partitions": is_partitioned and state.files, "repair": is_partitioned}
@@ -62,11 +62,11 @@ def _options(state: State) -> dict[str, Any]:
     choices = controls.choices()
     st.subheader("Parts", anchor=False)
     for part, label in KIT_PARTS.items():
-        is_usual = part in ("table", "repair", "view")
+        is_default = part in ("table", "repair", "view")
         is_offered = {**offered, **offered_too}.get(part, True)
-        is_on = is_usual
+        is_on = is_default
         if is_offered:
-            binding = choices.one(f"part.{part}", is_usual)
+            binding = choices.one(f"part.{part}", is_default)
             is_on = st.checkbox(label, help=_PART_HELP[part], wrap=True, **binding)
         if not is_on:
             continue
@@ -75,17 +75,17 @@ def _options(state: State) -> dict[str, Any]:
             options["imported"] = state.baseline
         elif part == "load":
             options["load_from"] = st.text_input(
-                "The files are now in",
+                "Folder that holds the files now",
                 placeholder="/incoming/orders",
                 live="600ms",
-                help="`LOAD DATA INPATH`",
+                help="The path for `LOAD DATA INPATH`.",
                 **choices.one("load_from", ""),
             )
         elif part == "convert":
             format_place, codec_place = st.columns(2, gap="xsmall")
             to = options["convert_to"] = format_place.selectbox(
                 "Format",
-                help="`STORED AS`, for the new table.",
+                help="The file format of the new table (`STORED AS`).",
                 **choices.one("job_format", "parquet", ["parquet", "orc"]),
             )
             codecs = serdes.codecs_for(to)
@@ -109,7 +109,9 @@ def _show(state: State, kit: Kit, target: str) -> None:
             disabled=bool(state.errors) or not kit.statements,
         )
     if state.errors:
-        markup.message("error", "The Playground has an error, so this is what last worked.")
+        markup.message(
+            "error", "The design has an error, so this SQL is for its last valid version."
+        )
     for warning in kit.warnings:
         markup.message("warning", warning)
     count = len(kit.differences) + len(kit.notes)
@@ -128,9 +130,11 @@ def _show(state: State, kit: Kit, target: str) -> None:
 
 def _share(state: State) -> None:
     with st.popover("Share"), st.container(width=420):
-        if len(parameter := link.encode(state.design)) > link.LONGEST:
-            markup.message("warning", "The design is too large for a link. Download it.")
+        if len(parameter := link.encode(state.design)) > link.MAX_LENGTH:
+            markup.message(
+                "warning", "The design is too large for a link. Download the DDL instead."
+            )
             return
-        markup.note("This link opens the design. It holds none of your files' rows.")
+        markup.note("This link opens the table design. It contains no rows from your files.")
         home = (st.context.url or "").rstrip("/").removesuffix("/ddl")
         st.code(f"{home}/?design={parameter}", language=None)

@@ -1,4 +1,4 @@
-"""Brings in a script, or what Hive printed of a table, and tells what became of each part."""
+"""Imports a script or Hive's description of a table, and reports what was not applied."""
 
 import streamlit as st
 
@@ -26,7 +26,7 @@ def panel(workspace: Workspace) -> None:
             chosen = designs.index(state.imported)
             st.selectbox(
                 f"The script has {len(designs)} tables",
-                help="The one to work on. The others stay here.",
+                help="Choose the table to work on. You can switch to another one later.",
                 format_func=lambda at: designs[at].table.name,
                 **controls.bound("picked", chosen, workspace.pick_table, range(len(designs))),
             )
@@ -54,7 +54,7 @@ def _entry(workspace: Workspace) -> None:
     def take() -> None:
         workspace.import_ddl(box.text, is_edit=choices.get("is_edit", False))
 
-    def show_own() -> None:
+    def show_current() -> None:
         box.fill(serdes.to_ddl(workspace.state.design, as_designed=True))
         choices.put("is_edit", True)
 
@@ -63,7 +63,8 @@ def _entry(workspace: Workspace) -> None:
             "A script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED",
             height=440,
             placeholder="CREATE EXTERNAL TABLE …;\nALTER TABLE … ADD PARTITION …;",
-            help="Beeline's borders may stay. Later ALTER TABLE statements are applied.",
+            help="You do not need to remove Beeline's table borders. ALTER TABLE statements "
+            "after the CREATE TABLE are applied.",
         )
     if workspace.state.baseline:
         st.checkbox(
@@ -74,29 +75,29 @@ def _entry(workspace: Workspace) -> None:
         )
     with st.container(horizontal=True, gap="xsmall"):
         st.button("Import", type="primary", on_click=take)
-        st.button("Start from the present design", on_click=show_own)
+        st.button("Start from the current design", on_click=show_current)
     st.file_uploader(
         "Or upload it",
         key="script_file",
         on_change=upload,
         max_upload_size=8,
-        help="A UTF-8 text file.",
+        help="The file must be UTF-8 text.",
     )
 
 
 def report(state: State, *, in_full: bool) -> None:
-    """On the Playground, only until the design is edited."""
+    """Shows the messages of the import. The Playground shows them only until the next edit."""
     script = state.script
     if not script or not (in_full or state.design == state.imported):
         return
     for error in script.errors[:_MESSAGES_SHOWN]:
-        markup.message("error", f"Not applied. {error}")
+        markup.message("error", f"This statement was not applied. {error}")
     if script.slips:
-        heading = "Hive would refuse this, and the DDL below has it mended:"
+        heading = "Hive would refuse this SQL. The DDL below has these errors fixed:"
         markup.message("warning", "\n".join([heading, *map(str, script.slips)]))
     markup.message("warning", "\n".join(script.warnings[:_MESSAGES_SHOWN]))
     markup.message("info", "\n".join(map(str, script.left_out)))
     if len(script.designs) > 1 and not in_full:
         markup.message(
-            "info", f"The script has {len(script.designs)} tables. Pick one on the DDL page."
+            "info", f"The script has {len(script.designs)} tables. Choose one on the DDL page."
         )

@@ -12,10 +12,11 @@ _ROWS_SHOWN = 300
 def panel(design: Design) -> None:
     body = []
     for heading, rows in serdes.describe(design).items():
-        more = [(f"and {len(rows) - _ROWS_SHOWN:,} more", "", "")] * (len(rows) > _ROWS_SHOWN)
+        hidden = len(rows) - _ROWS_SHOWN
+        more = [(f"and {hidden:,} more", "", "")] if hidden > 0 else []
         body.append(f'<tr><th colspan="3">{heading}</th></tr>')
         for row in (*rows[:_ROWS_SHOWN], *more):
-            style = ' class="overruled"' * row[2].startswith("overruled by")
+            style = ' class="overruled"' if row[2].startswith("overruled by") else ""
             body.append(
                 f"<tr{style}>{''.join(f'<td>{markup.text(cell)}</td>' for cell in row)}</tr>"
             )

@@ -1,4 +1,4 @@
-"""Writes the previewed rows in another format, and says first what that would lose."""
+"""Writes the previewed rows in another format, and shows any losses before the download."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -60,24 +60,24 @@ def panel(state: State, on_open: Opener | None = None) -> None:
 
 def codec_help(to: str) -> str:
     if to in _KEYS:
-        return f"`{_KEYS[to][0]}`: each file names its own codec, so readers need no setting."
-    return "Text has no property for it: Hadoop goes by the file's extension."
+        return f"`{_KEYS[to][0]}`: each file records its codec, so readers need no setting."
+    return "Text files have no codec property. Hadoop chooses the codec by the file's extension."
 
 
 def _choices(state: State) -> dict[str, Any]:
-    """The arguments of `serdes.converted`, but for the two formats that only this page has."""
+    """The arguments of `serdes.converted`, except that this page has two more formats."""
     formats, table, kept = dict(FORMATS), state.design.table, controls.choices()
     formats["csv"] += f". The values are exact. To open them in Excel, choose {_SPREADSHEET}"
     formats[_SPREADSHEET] = (
-        "CSV to open in a spreadsheet, and not for a table. Text that could run as a formula, "
-        "such as =1+1 or +47 555, gets a ' before it"
+        "CSV for opening in a spreadsheet, not for a Hive table. A ' is put before text that "
+        "could run as a formula, such as =1+1 or +47 555"
     )
     if table.stored_as == "TEXTFILE":
-        formats[_OWN] = "Through its own SerDe, with the bytes that an INSERT would write"
+        formats[_OWN] = "Uses this table's own SerDe, and writes the same bytes as an INSERT"
     format_place, codec_place, size_place = st.columns(3, gap="xsmall")
     to = format_place.selectbox(
         "Format",
-        help="`STORED AS` and the SerDe of the new file's table.",
+        help="Sets `STORED AS` and the SerDe of the new file's table.",
         **kept.one("convert_to", next(iter(formats)), formats),
     )
     markup.note(f"{formats[to]}.")
@@ -93,28 +93,28 @@ def _choices(state: State) -> dict[str, Any]:
             _GROUPS[to],
             format_func=_size_label,
             placeholder=_size_label(None),
-            help=f"`{_KEYS[to][1]}`: the unit of splitting and of skipping. Small ones show that "
-            "on a small file.",
+            help=f"`{_KEYS[to][1]}`: a query splits the file, and skips rows, in units of this "
+            "size. Choose a small size to see the effect on a small file.",
             **kept.one(f"group_size.{to}", None, (None, *_SIZES)),
         )
     if to in ("orc", "parquet"):
         try:
             columns = serdes.converted(state.design, to).table.columns
         except SerdesError:
-            columns = ()  # Writing meets the same error, and shows it.
+            columns = ()  # Writing raises the same error, and shows it.
         names = [column.name for column in columns if isinstance(column.type, serdes.ScalarType)]
         choices["bloom_columns"] = st.multiselect(
             "Bloom filters",
             placeholder="None",
-            help=f"`{to}.bloom.filter.columns`: they let a test for equality skip rows. Choose "
-            "columns with many values.",
+            help=f"`{to}.bloom.filter.columns`: a bloom filter lets a query with an = condition "
+            "skip rows. Choose columns with many distinct values.",
             **kept.several("bloom_columns", names),
         )
     if to == "parquet":
         choices["nanoseconds"] = st.checkbox(
             "Keep nanoseconds",
-            help="`hive.parquet.timestamp.time.unit`: in place of microseconds. Timestamps then "
-            "hold only the years 1678 to 2262.",
+            help="`hive.parquet.timestamp.time.unit`: store nanoseconds instead of microseconds. "
+            "Timestamps are then limited to the years 1678 to 2262.",
             **kept.one("nanoseconds", False),
         )
     return choices
@@ -135,7 +135,8 @@ def _write(state: State, choices: dict[str, Any], show: Callable[[float], object
     suffix += "" if to in _GROUPS else WRITTEN_CODECS.get(codec, "")
     suffix = f"-spreadsheet{suffix}" if for_spreadsheet else suffix
     is_taken = any(file.name == markup.file_name(state.design, suffix) for file in state.files)
-    file = spool.spooled(markup.file_name(state.design, "-converted" * is_taken + suffix))
+    suffix = f"-converted{suffix}" if is_taken else suffix
+    file = spool.spooled(markup.file_name(state.design, suffix))
     written = isolated(
         jobs.convert,
         *(state.files, state.design, target, file.content),
@@ -151,13 +152,15 @@ def _show(result: _Result, on_open: Opener | None) -> None:
     written, file = result.written, result.file
     lost = sum(loss.count for loss in written.losses)
     outcome = (
-        f"{lost:,} values or rows would be lost or changed:" if lost else "Every value reads back."
+        f"{lost:,} values or rows would be lost or changed:"
+        if lost
+        else "No value is lost or changed."
     )
     is_for_a_table = result.choices["to"] != _SPREADSHEET
     if not lost and not is_for_a_table:
-        outcome = "It is for a spreadsheet. For a table's exact values, choose csv."
-    rows = f"{written.rows:,} row{'s' * (written.rows != 1)}"
-    summary = f"{rows} written, in {markup.size(file.size)}. {outcome}"
+        outcome = "This file is for a spreadsheet. To keep the exact values, choose csv."
+    rows = f"{written.rows:,} {'row' if written.rows == 1 else 'rows'}"
+    summary = f"{rows} written ({markup.size(file.size)}). {outcome}"
     markup.message("error" if lost else "info", summary)
     with st.container(height=260 if len(written.losses) > _LOSSES_IN_VIEW else "content"):
         for message in (*written.losses, *written.notices):
@@ -173,7 +176,7 @@ def _show(result: _Result, on_open: Opener | None) -> None:
         if on_open:
             st.button(
                 "Open it here",
-                help="Takes the new file and its table in place of yours. Undo brings those back.",
+                help="Replaces your files and table with the new ones. Undo restores yours.",
                 on_click=_open,
                 args=(on_open, result),
             )

@@ -15,7 +15,10 @@ _MEASURES = ("Size (KB)", "Write (ms)", "Full scan (ms)", "One column (ms)")
 
 
 def panel(state: State) -> None:
-    markup.note("Writes the first rows of the table in twelve ways, and reads each file back.")
+    markup.note(
+        "This writes the first rows of the table in twelve combinations of format and codec, "
+        "and reads each file back."
+    )
     if st.button("Compare formats", type="primary"):
         bar = st.progress(0.0, "Writing and reading")
         try:
@@ -35,9 +38,9 @@ def panel(state: State) -> None:
         markup.message("info", found.recommendation)
         _charts(found)
         markup.note(
-            f"Measured once, on {found.rows:,} rows; the one column is {found.column}. The times "
-            "are those of this app's readers and writers, and a cluster's will differ. Convert "
-            "lists the values that a format changes."
+            f"Measured once, on {found.rows:,} rows. The one-column scan reads {found.column}. "
+            "The times are for this app's readers and writers, so they will differ on a cluster. "
+            "The Convert tab lists the values that a format changes."
         )
 
 
@@ -45,7 +48,7 @@ def _charts(found: Comparison) -> None:
     rows = pd.DataFrame(
         (
             (
-                each.label + f" ({each.lost:,} changed)" * bool(each.lost),
+                each.label + (f" ({each.lost:,} changed)" if each.lost else ""),
                 each.to,
                 each.size / 1000,
                 *(1000 * s for s in (each.write_seconds, each.scan_seconds, each.column_seconds)),

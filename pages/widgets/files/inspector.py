@@ -19,7 +19,7 @@ def panel(files: tuple[File, ...]) -> None:
     file = files[0]
     if len(files) > 1:
         binding = controls.choices().one("inspected", file.name, by_name)
-        file = by_name[st.selectbox("File", width=420, help="The one to look into.", **binding)]
+        file = by_name[st.selectbox("File", width=420, help="The file to inspect.", **binding)]
     try:
         found = session.remembered("inspection", serdes.inspect, file, seconds=LONG_SECONDS)
     except SerdesError as error:
@@ -29,23 +29,24 @@ def panel(files: tuple[File, ...]) -> None:
     name, headline = markup.text(found.name), markup.text(found.headline)
     st.html(f'<div class="headline">{name}<span>{headline}</span></div>')
     writer = layout.writer.strip()
-    markup.note(layout.splitting + f" Written by {writer}." * bool(writer))
+    markup.note(layout.splitting + (f" Written by {writer}." if writer else ""))
     drawing = st.container()
     has_columns = any(group.chunks for group in layout.groups)
     plan = _query(found, key=str(id(file))) if has_columns else found.plan()
     with drawing:
-        _pictures(layout, plan)
+        _charts(layout, plan)
     if not has_columns:
         markup.message(
             "info",
-            "This file keeps whole rows and no statistics, so every query reads all of it. Under "
-            "Convert, write it as ORC or Parquet and open that, to see what a query could skip.",
+            "This file stores whole rows and has no statistics, so every query reads all of it. "
+            "To see what a query could skip, write it as ORC or Parquet on the Convert tab, and "
+            "open the result.",
         )
     if found.columns:
         _statistics(found)
 
 
-def _pictures(layout: FileLayout, plan: ScanPlan) -> None:
+def _charts(layout: FileLayout, plan: ScanPlan) -> None:
     st.html(layout_chart.whole_file(layout, plan))
     skipped = set(plan.skipped)
     shown = next((at for at in range(len(layout.groups)) if at not in skipped), 0)
@@ -72,20 +73,20 @@ def _query(found: Inspection, key: str) -> ScanPlan:
     selected = select.multiselect(
         "SELECT",
         placeholder="All columns",
-        help="Only these columns' bytes are read.",
+        help="The query reads only the bytes of these columns.",
         **choices.several(f"select.{key}", names),
     )
     tested = column.selectbox(
         "WHERE",
         format_func=lambda name: "No condition" if name is None else name,
         placeholder="No condition",
-        help="A test on one column, which can skip whole groups of rows.",
+        help="A condition on one column can let the query skip whole groups of rows.",
         **choices.one(f"where.{key}", None, (None, *names)),
     )
     test = operator.selectbox(
-        "Test",
+        "Operator",
         disabled=tested is None,
-        help="Only = can use a bloom filter.",
+        help="Only the = operator can use a bloom filter.",
         **choices.one("test", Condition.OPERATORS[0], Condition.OPERATORS),
     )
     needs_value = tested is not None and "NULL" not in test
@@ -94,7 +95,7 @@ def _query(found: Inspection, key: str) -> ScanPlan:
         "Value",
         live="600ms",
         placeholder=f"such as {example}" if example and needs_value else "",
-        help="Without quotes. It is compared with each group's least and greatest value.",
+        help="Type it without quotes. It is compared with each group's minimum and maximum.",
         disabled=not needs_value,
         **choices.one(f"value.{key}.{tested}", ""),
     )

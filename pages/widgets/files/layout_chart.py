@@ -10,7 +10,7 @@ from serdes import FileLayout, ScanPlan, Section
 COLOURS = "#4e9be6 #f2a13c #57b87b #e8737a #a98be0 #4cc3c9 #d98cc3 #b7b84f".split()
 _METADATA, _INDEX, _MIXED = "#6b7280", "#b4b9c2", "#8fa8c8"
 # Parts that are narrower than this share of a bar are drawn as one, to keep the page light.
-_NARROWEST = 1 / 1500
+_MIN_SHARE = 1 / 1500
 _COLUMNS_NAMED = 16
 
 
@@ -58,10 +58,10 @@ def _pieces(sections: Iterable[Section], plan: ScanPlan) -> Iterator[_Piece]:
 
 def _bar(pieces: Iterable[_Piece], size: int, style: str = "") -> str:
     cells = []
-    for piece in _joined(sorted(pieces, key=lambda each: each.offset), size * _NARROWEST):
+    for piece in _joined(sorted(pieces, key=lambda each: each.offset), size * _MIN_SHARE):
         place = f"left:{piece.offset / size:.4%};width:{piece.size / size:.4%}"
-        colour = f";background-color:{piece.colour}" * bool(piece.colour)
-        title = f"{piece.title}: {piece.size:,} bytes" + ", not read" * (not piece.is_read)
+        colour = f";background-color:{piece.colour}" if piece.colour else ""
+        title = f"{piece.title}: {piece.size:,} bytes" + ("" if piece.is_read else ", not read")
         # The label wraps out of sight where its piece is too narrow for it.
         cells.append(
             f'<div class="{"read" if piece.is_read else "unread"}" style="{place}{colour}" '
@@ -71,7 +71,7 @@ def _bar(pieces: Iterable[_Piece], size: int, style: str = "") -> str:
 
 
 def _joined(pieces: list[_Piece], narrowest: float) -> list[_Piece]:
-    if len(pieces) < 1 / _NARROWEST:
+    if len(pieces) < 1 / _MIN_SHARE:
         return pieces
     joined = pieces[:1]
     for piece in pieces[1:]:
@@ -93,8 +93,10 @@ def _legend(layout: FileLayout) -> str:
         names = ["whole rows"]
     keys = list(zip(names, itertools.cycle(COLOURS), strict=False))
     keys += [(kind, c) for kind, c in (("index", _INDEX), ("metadata", _METADATA)) if kind in kinds]
-    keys += [("too small to tell apart", _MIXED)] * (len(layout.sections) >= 1 / _NARROWEST)
+    if len(layout.sections) >= 1 / _MIN_SHARE:
+        keys.append(("too small to show separately", _MIXED))
     more = len(layout.columns) - _COLUMNS_NAMED
-    keys += [(f"{more:,} more columns, in the same colours", "")] * (more > 0 and len(names) > 1)
+    if more > 0 and len(names) > 1:
+        keys.append((f"{more:,} more columns, in the same colours", ""))
     items = (f'<span><b style="background:{c}"></b>{markup.text(name)}</span>' for name, c in keys)
     return f'<div class="legend">{"".join(items)}<span><b class="unread"></b>not read</span></div>'

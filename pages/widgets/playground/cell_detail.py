@@ -1,4 +1,4 @@
-"""The selected cell: its raw record with the field marked, and the rule."""
+"""The selected cell: its raw record with the field marked, and an explanation."""
 
 from collections.abc import Sequence
 
@@ -39,7 +39,7 @@ def panel(
 
 
 def first_problem(lines: Sequence[Line]) -> tuple[Line, int]:
-    """Or else the first row."""
+    """The line and column of the first problem, or the first row if there is none."""
     for line in lines:
         if isinstance(line, SkippedLine):
             if line.is_lost:

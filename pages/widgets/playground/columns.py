@@ -14,10 +14,14 @@ from serdes import SERDES, Group, Report
 
 _PER_PAGE = 15
 _HEADINGS = (
-    ("Name", "`columns`: Hive lower-cases it. JSON, ORC, Parquet and Avro match values by name."),
+    (
+        "Name",
+        "`columns`: Hive converts names to lower case. JSON, ORC, Parquet and Avro "
+        "match values to columns by name.",
+    ),
     ("Type", "`columns.types`: any Hive type, such as `DECIMAL(12,2)` or `ARRAY<STRING>`."),
-    ("Comment", "`columns.comments`: shown by DESCRIBE. It changes no row."),
-    ("Lost", "The share of rows in which this column has its gravest kind of problem."),
+    ("Comment", "`columns.comments`: DESCRIBE shows the comment. It does not affect the rows."),
+    ("Lost", "The share of rows in which this column has its most serious kind of problem."),
 )
 _TYPES = (
     "STRING INT BIGINT DOUBLE DECIMAL(12,2) BOOLEAN DATE TIMESTAMP TINYINT SMALLINT FLOAT "
@@ -26,13 +30,14 @@ _TYPES = (
 ).split()
 
 
-def panel(workspace: Workspace, later: Deferred) -> None:
+def panel(workspace: Workspace, deferred: Deferred) -> None:
     state = workspace.state
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader("Columns", anchor=False)
         st.toggle(
             "Typed view",
-            help="`CREATE VIEW`: a view over the table gives the types that its SerDe cannot.",
+            help="`CREATE VIEW`: adds a view that converts columns to types that the SerDe "
+            "cannot read by itself.",
             **controls.bound("typed_view", state.draft.has_view, workspace.set_view),
         )
         st.button("Add column", icon=":material/add:", on_click=_add, args=(workspace,))
@@ -40,7 +45,9 @@ def panel(workspace: Workspace, later: Deferred) -> None:
     with st.container():
         markup.message("error", state.errors.get("columns"))
         if state.draft.own_columns():
-            markup.message("info", "The columns come from the schema at the side. Edit them there.")
+            markup.message(
+                "info", "The columns come from the schema in the sidebar. Edit them there."
+            )
         typed = any(column.type.upper() != "STRING" for column in state.draft.columns)
         typed &= not state.draft.edits_the_view
         if typed and state.draft.serde in SERDES and not SERDES[state.draft.serde].reads_types:
@@ -53,9 +60,9 @@ def panel(workspace: Workspace, later: Deferred) -> None:
     pages = _pages(workspace)
     start = (min(st.session_state.get("column_page", 1), pages) - 1) * _PER_PAGE
     for position in range(start, min(start + _PER_PAGE, len(state.draft.columns))):
-        _row(workspace, position, later)
+        _row(workspace, position, deferred)
     if folders := ", ".join(f"{c.name} {c.type}" for c in state.draft.partition_columns):
-        markup.note(f"Partitioned by {folders}. Edit that as SQL, on the DDL page.")
+        markup.note(f"Partitioned by {folders}. To change this, edit the SQL on the DDL page.")
     if pages > 1:
         st.pagination(pages, key="column_page")
 
@@ -69,7 +76,7 @@ def _add(workspace: Workspace) -> None:
     st.session_state.column_page = _pages(workspace)
 
 
-def _row(workspace: Workspace, position: int, later: Deferred) -> None:
+def _row(workspace: Workspace, position: int, deferred: Deferred) -> None:
     columns = workspace.state.draft.columns
     key, number = f"column.{position}", position + 1
     # The style sheet sets the widths. st.columns would nearly double the elements to send.
@@ -86,7 +93,7 @@ def _row(workspace: Workspace, position: int, later: Deferred) -> None:
         row.text_input(
             f"{part.title()} of column {number}",
             label_visibility="collapsed",
-            # A longer pause for types, so that a half-typed one is not called wrong.
+            # A longer pause for types, so that a half-typed one is not reported as an error.
             live="900ms" if part == "type" else True,
             **controls.bound(f"{key}.{part}", getattr(columns[position], part), edit),
         )
@@ -102,7 +109,7 @@ def _row(workspace: Workspace, position: int, later: Deferred) -> None:
     )
     box("comment")
     title = columns[position].name.strip().lower()
-    later.with_the_count(lambda: st.html(_share(later.survey.report, title)), row.container())
+    deferred.after_count(lambda: st.html(_share(deferred.check.report, title)), row.container())
     row.button(
         f"Remove column {number}",
         icon=":material/close:",
@@ -124,7 +131,7 @@ def _row(workspace: Workspace, position: int, later: Deferred) -> None:
 
 
 def _share(report: Report, name: str) -> str:
-    """The column's gravest kind of problem, as a share of the rows."""
+    """The column's most serious kind of problem, as a share of the rows."""
     for group in (Group.FAILS, Group.LOST, Group.UNRELIABLE, Group.ALTERED):
         if count := report.count(group, name):
             share = count / report.rows
@@ -148,8 +155,8 @@ def _paste(workspace: Workspace) -> None:
     ):
         box.draw(
             "Column list",
-            help="Names and types, as between the brackets of a CREATE TABLE. It starts with the "
-            "present columns.",
+            help="Write names and types as in the parentheses of a CREATE TABLE. The box starts "
+            "with the current columns.",
             placeholder="id BIGINT,\ntags ARRAY<STRING> COMMENT 'labels'",
             height=200,
         )

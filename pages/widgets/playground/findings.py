@@ -1,4 +1,4 @@
-"""The findings with their tried fixes, and what detection has to ask."""
+"""The findings with their tested fixes, and detection's questions."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from pages.widgets import markup, session
 from serdes import Finding, Fix
 
 _IN_VIEW = 3
-_AT_MOST = 20
+_MAX_FINDINGS = 20
 
 
 def questions(workspace: Workspace) -> None:
@@ -25,18 +25,18 @@ def questions(workspace: Workspace) -> None:
                 st.button(meaning, key, on_click=workspace.answer, args=(question.key, answer))
 
 
-def panel(workspace: Workspace, survey: BackgroundCheck) -> None:
+def panel(workspace: Workspace, check: BackgroundCheck) -> None:
     def apply(fix: Fix) -> None:
-        # The findings stay on show until the next ones come, but were tried on their own design.
-        if session.survey(workspace) is survey:
+        # Old findings stay visible until new ones arrive, but their fixes are for the old design.
+        if session.background_check(workspace) is check:
             workspace.apply(fix)
 
-    findings = survey.report.findings
-    shown = _IN_VIEW + (len(findings) == _IN_VIEW + 1)
+    findings = check.report.findings
+    shown = _IN_VIEW + 1 if len(findings) == _IN_VIEW + 1 else _IN_VIEW
     with st.container(key="findings", gap=None):
         for number, finding in enumerate(findings[:shown]):
             _finding(finding, number, apply)
-        if rest := findings[shown:_AT_MOST]:
+        if rest := findings[shown:_MAX_FINDINGS]:
             with st.expander(f"{len(rest)} more findings"):
                 for number, finding in enumerate(rest, shown):
                     _finding(finding, number, apply)
@@ -60,17 +60,18 @@ def _finding(finding: Finding, number: int, apply: Callable[[Fix], None]) -> Non
             f"<p>{markup.text(finding.detail)}</p>{examples}{changes}</details>"
         )
         for at, fix in enumerate(finding.fixes):
-            # A button's label is Markdown, so words that quote the user's stand beside it.
+            # A button's label is Markdown, so text that may quote the user's data goes beside it.
             st.html(f'<div class="fix">{markup.text(fix.label)}</div>', width="content")
             st.button(
                 _action(finding, fix),
                 key=f"fix.{number}.{at}",
-                help="We tried this on your file. The numbers: rows harmed before, and after.",
+                help="This fix was tested on your file. The numbers show how many rows have the "
+                "problem before and after the fix.",
                 on_click=apply,
                 args=(fix,),
             )
 
 
 def _action(finding: Finding, fix: Fix) -> str:
-    counts = f": {finding.rows:,} → {fix.after:,}" * bool(finding.rows)
+    counts = f": {finding.rows:,} → {fix.after:,}" if finding.rows else ""
     return ("Rewrite" if fix.rewrite else "Apply") + counts

@@ -24,8 +24,8 @@ from serdes import Group, Preview, PreviewRow, Report, SerdesError, SkippedLine
 
 _ROWS_PER_PAGE = 100
 _CELLS_PER_PAGE = 4000
-_LONGEST_RUN = 20
-_PATIENCE = 1.5
+_MAX_SKIPPED_IN_A_ROW = 20
+_WAIT_SECONDS = 1.5
 # The browser paints nothing until it has laid out all that has come, so new rows get a head start.
 _HEAD_START = 0.2
 _ROW_HEIGHT = 28
@@ -33,37 +33,36 @@ _ROWS_IN_VIEW = 11
 _PIXELS_PER_CHARACTER = 6.7
 _WIDE = 300
 _LIMITS = (440, _WIDE, 220, 180, 150, 125, 110)
-# Its width in a window of 1,280 pixels.
+# The grid's width in a window of 1,280 pixels.
 _NARROW_GRID = 890
 
 
-def panel(state: State, later: Deferred, *, only_problems: bool, has_tools: bool) -> None:
-    survey, view = later.survey, f"{id(state.files)}.{only_problems}"
+def panel(state: State, deferred: Deferred, *, only_problems: bool, has_tools: bool) -> None:
+    check, view = deferred.check, f"{id(state.files)}.{only_problems}"
     size = max(5, min(_ROWS_PER_PAGE, _CELLS_PER_PAGE // len(state.design.table.columns)))
     number = st.session_state.get(f"page.{view}", 1)
     # The plain first page does not wait for the count.
     positions: Sequence[int] = range(size)
     if only_problems or number > 1:
-        survey.is_counted(_PATIENCE)
-        rows = _rows(survey.report, only_problems=only_problems)
+        check.is_counted(_WAIT_SECONDS)
+        rows = _rows(check.report, only_problems=only_problems)
         number = min(number, max(1, math.ceil(len(rows) / size)))
-        positions = (
-            rows[(number - 1) * size : number * size] or positions[: size * (not only_problems)]
-        )
+        fallback = () if only_problems else positions
+        positions = rows[(number - 1) * size : number * size] or fallback
     try:
         page = session.remembered("page", serdes.preview, state.files, state.design, positions)
     except SerdesError as error:
         markup.message("error", str(error))
         return
-    later.with_the_count(lambda: markup.message("error", survey.error))
+    deferred.after_count(lambda: markup.message("error", check.error))
     skipped = page.skipped
     if only_problems:
-        skipped = survey.report.skipped_lines if number == 1 else ()
+        skipped = check.report.skipped_lines if number == 1 else ()
         skipped = tuple(line for line in skipped if line.is_lost)
     lines = _in_order(page.rows, skipped)
     if not lines:
-        later.with_the_count(
-            lambda: markup.message("info", _why_empty(survey, only_problems=only_problems))
+        deferred.after_count(
+            lambda: markup.message("info", _why_empty(check, only_problems=only_problems))
         )
         return
     unit = "line" if state.design.table.stored_as == "TEXTFILE" else "row"
@@ -75,13 +74,13 @@ def panel(state: State, later: Deferred, *, only_problems: bool, has_tools: bool
     row, column = clicked or cell_detail.first_problem(lines)
 
     def footer() -> None:
-        report, start = survey.report, (number - 1) * size
+        report, start = check.report, (number - 1) * size
         counted = report.problem_rows if only_problems else report.records
         total = max(start + len(page.rows), counted)
         caption = f"Rows {start + 1:,} to {min(start + size, total):,} of {total:,}"
         caption = caption if total else "No rows"
         if not only_problems and (dropped := report.records - report.rows):
-            caption += f", less {dropped:,} that the view drops"
+            caption += f", including {dropped:,} that the view drops"
         st.caption(caption, width="content")
         if (pages := math.ceil(len(_rows(report, only_problems=only_problems)) / size)) > 1:
             st.pagination(pages, key=f"page.{view}")
@@ -91,20 +90,20 @@ def panel(state: State, later: Deferred, *, only_problems: bool, has_tools: bool
             key="follow",
             icon=":material/route:",
             type="tertiary",
-            help="The selected cell's record, step by step from its bytes to its row, and back.",
+            help="Shows step by step how Hive turns the selected record into a row, and back.",
         ):
             trace.dialog(state, row)
         if has_tools:
             _tools(state, unit, has_problems=bool(report.problems))
 
-    later.with_the_count(footer, st.container(horizontal=True, vertical_alignment="center"))
+    deferred.after_count(footer, st.container(horizontal=True, vertical_alignment="center"))
     cell_detail.panel(state.design, page.names, row, column, is_selected=bool(clicked))
 
 
 def _in_order(rows: Sequence[PreviewRow], skipped: Sequence[SkippedLine]) -> list[Line]:
-    """A long run of skipped lines is cut short, so that it leaves room for the rows."""
+    """A long run of skipped lines is shortened, so that it leaves room for the rows."""
     runs = itertools.groupby(skipped, key=lambda line: (line.file, line.position, line.kind))
-    shown = [line for _, run in runs for line in list(run)[:_LONGEST_RUN]]
+    shown = [line for _, run in runs for line in list(run)[:_MAX_SKIPPED_IN_A_ROW]]
     return sorted([*shown, *rows], key=lambda line: (line.position, isinstance(line, PreviewRow)))
 
 
@@ -125,17 +124,21 @@ def _tools(state: State, unit: str, *, has_problems: bool) -> None:
         lambda: isolated(jobs.problem_lines, state.files, state.design, seconds=LONG_SECONDS),
         "problem-lines.txt",
         type="tertiary",
-        help=f"Download every {unit} with a problem, as the file has it.",
+        help=f"Download every {unit} with a problem, exactly as it is in the file.",
         disabled=not has_problems,
     )
 
 
-def _why_empty(survey: BackgroundCheck, *, only_problems: bool) -> str:
+def _why_empty(check: BackgroundCheck, *, only_problems: bool) -> str:
     if not only_problems:
-        if survey.design.table.stored_as != "TEXTFILE":
-            return "The files hold no rows."
+        if check.design.table.stored_as != "TEXTFILE":
+            return "The files contain no rows."
         return "No rows are left once the header and footer lines are skipped."
-    return "No row has a problem." if survey.is_counted() else "No row with a problem so far."
+    return (
+        "No row has a problem."
+        if check.is_counted()
+        else "No row with a problem has been found so far."
+    )
 
 
 def _grid(
@@ -191,7 +194,7 @@ def _styles(row: Line, width: int) -> list[str]:
     if isinstance(row, SkippedLine):
         style = markup.GROUP_STYLES[Group.LOST if row.is_lost else Group.MEANT]
         return [style if row.is_lost else "", *[style] * (width - 1)]
-    # A nested value with a meant NULL inside is not greyed as a whole.
+    # A nested value with an intended NULL inside is not greyed as a whole.
     cells = [
         markup.style_of(cell.cause) if cell.cause.is_problem or cell.text == "NULL" else ""
         for cell in row.cells
@@ -202,7 +205,7 @@ def _styles(row: Line, width: int) -> list[str]:
 
 
 def _widths(columns: dict[str, list[str]], page: Preview) -> dict[str, int]:
-    """The grid's own sizing passes over rare long cells, which here are the ones that matter."""
+    """The grid's own sizing ignores rare long cells, which here are the ones that matter."""
     needed = {name: max(map(_pixels, texts)) for name, texts in columns.items()}
     kept: dict[str, int] = defaultdict(int)
     for row in page.rows:
@@ -213,8 +216,8 @@ def _widths(columns: dict[str, list[str]], page: Preview) -> dict[str, int]:
     def at_most(limit: int) -> dict[str, int]:
         return {name: max(min(width, limit), kept[name]) for name, width in needed.items()}
 
-    # The widest columns give way if that brings all into view, but not so far as to cut the text
-    # of a problem. The grid spreads any room left.
+    # The widest columns shrink if that makes all columns visible, but never so much that the text
+    # of a problem is cut off. The grid distributes any remaining space.
     fitting = (each for each in map(at_most, _LIMITS) if sum(each.values()) <= _NARROW_GRID)
     return next(fitting, at_most(_WIDE))
 

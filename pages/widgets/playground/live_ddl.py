@@ -1,4 +1,4 @@
-"""The live DDL, with the table's name and place."""
+"""The live DDL, with the table's name and location."""
 
 from functools import partial
 from typing import Any
@@ -29,10 +29,12 @@ def panel(workspace: Workspace) -> None:
             type="primary",
             disabled=bool(state.errors),
         )
-    name_and_place(workspace)
+    name_and_location(workspace)
     with st.container():
         if state.errors:
-            markup.message("error", "Fix the error to download. This DDL is what last worked.")
+            markup.message(
+                "error", "This DDL is for the last valid design. Fix the error to download it."
+            )
         markup.message("warning", workspace.messages.get("export"))
         importing.report(state, in_full=False)
         _notes(state.design)
@@ -48,25 +50,29 @@ def code(ddl: str) -> None:
     st.code(ddl, language="sql", wrap_lines=True, height=height or "content")
 
 
-def name_and_place(workspace: Workspace) -> None:
+def name_and_location(workspace: Workspace) -> None:
     def binding(part: str) -> dict[str, Any]:
         edit = partial(workspace.edit_table, part)
         return controls.bound(f"table.{part}", getattr(workspace.state.draft, part), edit)
 
     name, location = st.columns([2, 3], gap="xsmall")
     name.text_input(
-        "Table name", live=True, help="`name`: table or database.table.", **binding("name")
+        "Table name",
+        live=True,
+        help="`name`: write it as table or database.table.",
+        **binding("name"),
     )
     location.text_input(
         "LOCATION",
         live=True,
         placeholder="s3a://bucket/folder/",
-        help="`location`: the files' folder. Left empty, Hive makes one in its warehouse.",
+        help="`location`: the folder that holds the files. If you leave it empty, Hive creates a "
+        "folder in its warehouse.",
         **binding("location"),
     )
     st.checkbox(
         "EXTERNAL table",
-        help="`EXTERNAL`: DROP TABLE leaves an external table's files alone.",
+        help="`EXTERNAL`: DROP TABLE does not delete the files of an external table.",
         **binding("external"),
     )
     with st.container():
@@ -75,17 +81,17 @@ def name_and_place(workspace: Workspace) -> None:
 
 
 def _notes(design: Design) -> None:
-    # The SerDe's own notes head the DDL, and those on ignored properties stand above the grid.
+    # The DDL already starts with the SerDe's notes, and ignored properties are above the grid.
     serde = serdes.SERDES.get(design.table.serde)
-    told = [
+    shown_elsewhere = [
         *(serde.notes(design.table) if serde else ()),
         *serdes.ignored_properties(design).values(),
     ]
     for note in serdes.notes(design):
-        markup.message("warning", None if note in told else note)
+        markup.message("warning", None if note in shown_elsewhere else note)
     if design.table.serde.startswith(_OUR_JAVA_PACKAGE):
         st.download_button(
-            "Java twins (Maven project)",
+            "Java SerDes (Maven project)",
             serdes.java_project,
             file_name="serde-playground-serdes.zip",
             mime="application/zip",
@@ -107,7 +113,8 @@ def _import(workspace: Workspace) -> None:
         box.draw(
             "CREATE TABLE statement",
             height=260,
-            help="Also a script, or the output of SHOW CREATE TABLE or DESCRIBE FORMATTED.",
+            help="You can also paste a script, or the output of SHOW CREATE TABLE or "
+            "DESCRIBE FORMATTED.",
         )
         markup.message("error", workspace.messages.get("import"))
         st.button("Use this table", on_click=take, type="primary")

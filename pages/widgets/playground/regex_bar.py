@@ -1,4 +1,4 @@
-"""A regex is too long for the sidebar, so it stands above the grid, with ways to start one."""
+"""A regex is too long for the sidebar, so it is above the grid, with presets and widths."""
 
 import streamlit as st
 
@@ -32,7 +32,7 @@ def _presets(workspace: Workspace) -> None:
         list(PRESETS),
         format_func=lambda name: PRESETS[name].title,
         key="preset",
-        help="A ready regex for a common log. It replaces the columns too.",
+        help="Use a ready-made regex for a common log format. This also replaces the columns.",
         on_click=lambda: workspace.use_preset(st.session_state.preset),
         width="stretch",
     )
@@ -52,7 +52,7 @@ def _widths(workspace: Workspace) -> None:
             key="typed_widths",
             persist_state="session",
             placeholder="5, 10, 3",
-            help="They become an `input.regex` with one group for each.",
+            help="The widths are turned into an `input.regex` with one group for each field.",
         )
         markup.message("error", workspace.messages.get("widths"))
         st.form_submit_button("Make the regex", on_click=take, type="primary")

@@ -15,23 +15,21 @@ from serdes import SERDES
 _NOTICES_IN_VIEW = 3
 
 
-def panel(workspace: Workspace, *, advises: bool = True) -> Deferred:
-    """In a lesson, findings would give the answer away, and so `advises` is off."""
-    state, survey = workspace.state, session.survey(workspace)
-    later = Deferred(survey)
+def panel(workspace: Workspace, *, show_findings: bool = True) -> Deferred:
+    """In a lesson, findings would reveal the answer, so `show_findings` is off."""
+    state, check = workspace.state, session.background_check(workspace)
+    deferred = Deferred(check)
     # Each part has a container of its own, so that one which comes and goes does not move the
     # others: a moved text field would lose the cursor.
     top = st.container(horizontal=True, vertical_alignment="center")
     regex, errors, advice = st.container(), st.container(), st.container()
     with st.container():
-        _rows(workspace, later, has_tools=advises)
+        _rows(workspace, deferred, has_tools=show_findings)
     with top:
         line = st.container().empty()
-        later.with_the_count(
-            lambda: _headline(survey) if survey.is_counted() else _progress(), line
-        )
+        deferred.after_count(lambda: _headline(check) if check.is_counted() else _progress(), line)
         # A finding can add to the headline.
-        later.with_the_findings(lambda: _headline(survey) if survey.report.findings else None, line)
+        deferred.after_findings(lambda: _headline(check) if check.report.findings else None, line)
         _switches(workspace)
     with regex:
         markup.message("error", workspace.messages.get("link"))
@@ -41,28 +39,28 @@ def panel(workspace: Workspace, *, advises: bool = True) -> Deferred:
             markup.message("warning", _stale_sentence(state.errors))
         if state.design.view and state.design.view.sql:
             markup.message(
-                "info", "The view is exported unchanged, but we cannot preview its query."
+                "info", "The view's query cannot be previewed. It is exported unchanged."
             )
-    if advises:
-        later.with_the_findings(lambda: _advice(workspace, survey), advice)
-    survey.start()
-    return later
+    if show_findings:
+        deferred.after_findings(lambda: _advice(workspace, check), advice)
+    check.start()
+    return deferred
 
 
-def _rows(workspace: Workspace, later: Deferred, *, has_tools: bool) -> None:
+def _rows(workspace: Workspace, deferred: Deferred, *, has_tools: bool) -> None:
     state = workspace.state
     if state.files or state.design.table.serde not in SERDES:
         grid.panel(
             replace(state, design=session.shown_design(workspace)),
-            later,
+            deferred,
             only_problems=controls.choices().get("only_problems", False),
             has_tools=has_tools,
         )
     else:
         markup.message(
             "info",
-            "No file yet. Upload or paste one to see its rows under this table, or design the "
-            "table below without one. A link holds only the design, and the server drops uploads "
+            "No file yet. Upload or paste one to see how this table reads it, or design the table "
+            "below without a file. A link contains only the design. The server deletes uploads "
             "when it restarts, or two minutes after it loses the connection to this tab.",
         )
 
@@ -71,28 +69,28 @@ def _switches(workspace: Workspace) -> None:
     if view := workspace.state.design.view:
         st.toggle(
             "Landing table",
-            help="Shows the table's own rows, in place of the typed view's.",
+            help="Shows the rows of the table itself, instead of the rows of the typed view.",
             disabled=bool(view.sql),
             **controls.choices().one("landing", False),
         )
     st.toggle(
         "Only rows with problems",
-        help="Leaves out the rows in which nothing is lost or altered.",
+        help="Hides the rows in which nothing is lost or altered.",
         disabled=not workspace.state.files,
         **controls.choices().one("only_problems", False),
     )
     sources.undo_button(workspace)
 
 
-def _advice(workspace: Workspace, survey: BackgroundCheck) -> None:
+def _advice(workspace: Workspace, check: BackgroundCheck) -> None:
     _ignored_properties(workspace)
-    if survey.is_counted() and not survey.is_done():
+    if check.is_counted() and not check.is_done():
         markup.note("Looking for causes, and trying fixes…")
-    for notice in survey.report.notices[:_NOTICES_IN_VIEW]:
+    for notice in check.report.notices[:_NOTICES_IN_VIEW]:
         markup.message("info", notice)
     findings.questions(workspace)
-    if survey.design.view or not workspace.state.design.view:
-        findings.panel(workspace, survey)
+    if check.design.view or not workspace.state.design.view:
+        findings.panel(workspace, check)
 
 
 def _ignored_properties(workspace: Workspace) -> None:
@@ -113,23 +111,23 @@ def _stale_sentence(errors: dict[str, str]) -> str:
         places[subject] = f"column {int(subject.removeprefix('column.')) + 1}"
     return (
         f"There is an error in {places.get(subject, subject)}. "
-        "Until it is mended, the rows and the DDL show what last worked."
+        "Until you fix it, the rows and the DDL show the last valid design."
     )
 
 
-def _headline(survey: BackgroundCheck) -> None:
-    serde = SERDES.get(survey.design.table.serde)
+def _headline(check: BackgroundCheck) -> None:
+    serde = SERDES.get(check.design.table.serde)
     if not serde:
         st.html('<div class="headline">No preview</div>')
         return
-    counts = survey.report.headline if survey.files else "No rows"
-    coverage = "counted up to an error · " if survey.error else ""
+    counts = check.report.headline if check.files else "No rows"
+    coverage = "counting stopped at an error · " if check.error else ""
     reader = markup.text(serde.read_as)
     st.html(f'<div class="headline">{counts}<span>{coverage}read as {reader}</span></div>')
 
 
 @st.fragment(run_every=0.5)
 def _progress() -> None:
-    report = st.session_state.survey.report
+    report = st.session_state.background_check.report
     doing = f"in the first {report.share_read:.0%}" if not report.is_complete else "· trying fixes"
     st.progress(report.share_read, f"{report.headline} {doing}")

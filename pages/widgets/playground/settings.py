@@ -29,7 +29,7 @@ def panel(workspace: Workspace) -> None:
     st.selectbox(
         "SerDe",
         format_func=lambda name: SERDES[name].label if name in SERDES else name,
-        help="`ROW FORMAT SERDE`, kept as `serialization.lib`: the class that turns each record "
+        help="`ROW FORMAT SERDE`, stored as `serialization.lib`: the class that turns each record "
         "into a row.",
         **controls.bound(
             "serde", draft.serde, workspace.set_serde, dict.fromkeys([*SERDES, draft.serde])
@@ -51,7 +51,7 @@ def panel(workspace: Workspace) -> None:
             store = partial(workspace.edit_table, "stored_as")
             st.selectbox(
                 "Stored as",
-                help="`STORED AS`: how the file is cut into records, before the SerDe reads them.",
+                help="`STORED AS`: how the file is split into records before the SerDe reads them.",
                 **controls.bound("stored_as", draft.stored_as, store, containers),
             )
         for prop in rare:
@@ -65,7 +65,7 @@ def control(workspace: Workspace, prop: Property) -> None:
     key, help_ = f"property.{prop.key}", f"`{prop.key}`: {prop.help}"
 
     def change(new: str | None) -> None:
-        # A default needs no clause in the DDL, but a chosen delimiter is worth spelling out.
+        # A default needs no clause in the DDL, but a chosen delimiter is always written out.
         needless = prop.control != "character" and new == (prop.default or "")
         workspace.set_property(prop, None if needless else new)
 
@@ -112,7 +112,7 @@ def _pairs(workspace: Workspace, prop: Property, key: str, help_: str) -> None:
 
 
 def _character(prop: Property, key: str, help_: str, value: str | None, change: Setter) -> None:
-    values = [None] * (prop.default is None) + [*prop.choices, value]
+    values = [*([None] if prop.default is None else []), *prop.choices, value]
     options = {_label(each): each for each in values}
     named = {name.lower(): character for character, name in _NAMES.items()}
 

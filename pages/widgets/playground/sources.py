@@ -57,7 +57,7 @@ def undo_button(workspace: Workspace) -> None:
 
 
 def replaced_notice(workspace: Workspace) -> None:
-    """It has a container even when there is no notice, so that the rest of the page stays put."""
+    """The container is there even without a notice, so that the page does not move."""
     with st.container(key="replaced"):
         if notice := workspace.messages.get("replaced"):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -89,9 +89,9 @@ def _uploader(workspace: Workspace) -> None:
         accept_multiple_files=True,
         key=f"upload.{uploads}",
         on_change=take,
-        help="Text or JSON lines under any Hadoop codec, ORC, Parquet, Avro, RCFile or "
-        "SequenceFile. Several files are read as one table. The first few MB of a large text "
-        "file (`head -c`) will do.",
+        help="Upload text or JSON lines (plain, or compressed with any Hadoop codec), ORC, "
+        "Parquet, Avro, RCFile or SequenceFile. Several files are read as one table. For a large "
+        "text file, the first few MB (`head -c`) are enough.",
     )
 
 
@@ -109,7 +109,7 @@ def _folder(workspace: Workspace) -> None:
             accept_multiple_files="directory",
             key=key,
             on_change=take,
-            help="Hive passes over names that start with _ or a dot, and so do we.",
+            help="Names that start with _ or a dot are ignored, as they are in Hive.",
             width=380,
         )
 
@@ -126,7 +126,10 @@ def _paste(workspace: Workspace) -> None:
         st.container(width=480),
     ):
         box.draw(
-            "Lines of your file", height=200, max_chars=1_000_000, help="They become a UTF-8 file."
+            "Lines of your file",
+            height=200,
+            max_chars=1_000_000,
+            help="The lines are read as a UTF-8 file.",
         )
         st.button("Use these lines", on_click=take, type="primary")
 
@@ -147,7 +150,7 @@ def _file_list(workspace: Workspace) -> None:
                     args=(file.name,),
                 )
     if len(files) > _FILES_LISTED:
-        markup.note(f"And {len(files) - _FILES_LISTED:,} more files.")
+        markup.note(f"Files not listed here: {len(files) - _FILES_LISTED:,}.")
     if workspace.state.is_rewritten:
         st.download_button(
             "Save the rewritten file",
@@ -164,23 +167,24 @@ def _file_list(workspace: Workspace) -> None:
             f'<details class="note"><summary>Why this table</summary><ul>{reasons}</ul></details>'
         )
     if workspace.state.origin is Origin.USER:
-        markup.note("The files are read through your own table.")
+        markup.note("The files are read with your own table definition.")
         st.button(
             "Detect the table again",
             on_click=workspace.detect,
-            help="New files keep your design. This replaces it with one detected from the files.",
+            help="Adding files does not change your design. This button replaces it with a design "
+            "that is detected from the files.",
             width="stretch",
         )
 
 
 def _answers(workspace: Workspace) -> None:
-    """An answer also holds for the files that are added later, so it stays in view."""
+    """An answer also applies to files that are added later, so it stays visible."""
     state = workspace.state
     for key, question in state.answered.items() if state.takes_answers else ():
         answer = partial(workspace.answer, key)
         st.selectbox(
             f"Your answer: {key.replace('_', ' ')}",
             format_func=question.options.__getitem__,
-            help="The files left this question open. The answer also holds for new files.",
+            help="The files do not show which is right. Your answer also applies to new files.",
             **controls.bound(f"answer.{key}", state.answers[key], answer, question.options),
         )

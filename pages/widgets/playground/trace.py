@@ -13,7 +13,7 @@ from serdes import Design, File, Journey, PreviewRow, SerdesError
 
 _BYTES_SHOWN = 160
 _FIELDS_SHOWN = 40
-_TITLES = ("Bytes", "Record", "Fields", "ObjectInspectors", "Typed row", "And back")
+_TITLES = ("Bytes", "Record", "Fields", "ObjectInspectors", "Typed row", "Serialized again")
 
 
 @st.dialog("Follow one record", width="large")
@@ -36,7 +36,7 @@ def picker(state: State) -> None:
     at = bar.selectbox(
         "Record",
         format_func=lambda at: f"{rows[at].file}:{rows[at].line}",
-        help="The file, and the line or row in it.",
+        help="The file name, and the line or row number in that file.",
         width=200,
         **controls.choices().one("followed", 0, range(len(rows))),
     )
@@ -51,72 +51,74 @@ def _panel(file: File, design: Design, line: int, bar: Any = st) -> None:
     names = [column.name for column in design.table.columns]
     selected = bar.multiselect(
         "SELECT",
-        placeholder="All columns. Pick two, to see what is left unparsed.",
-        help="The columns that a query asks for.",
+        placeholder="All columns. Select a few to see which fields Hive does not parse.",
+        help="The columns that the query selects.",
         **controls.choices().several("followed_columns", names),
     )
     try:
-        journey = session.remembered("journey", serdes.follow, file, design, line, selected)
+        trace = session.remembered("trace", serdes.follow, file, design, line, selected)
     except SerdesError as error:
         markup.message("error", str(error))
         return
     drawn = (_bytes, _record, _fields, _inspectors, _row, _written)
     steps = [
-        f"<section><p><b>{number}. {title}.</b> {markup.text(text)}</p>{draw(journey)}</section>"
+        f"<section><p><b>{number}. {title}.</b> {markup.text(text)}</p>{draw(trace)}</section>"
         for number, (title, text, draw) in enumerate(
-            zip(_TITLES, journey.sentences.values(), drawn, strict=True), 1
+            zip(_TITLES, trace.sentences.values(), drawn, strict=True), 1
         )
     ]
     for place, half in zip(st.columns(2, gap="medium"), (steps[:3], steps[3:]), strict=True):
-        place.html(f'<div class="journey">{"".join(half)}</div>')
+        place.html(f'<div class="trace">{"".join(half)}</div>')
 
 
-def _bytes(journey: Journey) -> str:
+def _bytes(trace: Journey) -> str:
     def cells(data: bytes, kind: str) -> str:
         shown = ((byte, chr(byte) if 0x20 < byte < 0x7F else "·") for byte in data)
         return "".join(f'<span class="{kind}">{b:02x}<i>{escape(c)}</i></span>' for b, c in shown)
 
-    more = "<span>…</span>" * (len(journey.data) > _BYTES_SHOWN)
-    body = cells(journey.data[:_BYTES_SHOWN], "") + more + cells(journey.end, "end")
+    more = "<span>…</span>" if len(trace.data) > _BYTES_SHOWN else ""
+    body = cells(trace.data[:_BYTES_SHOWN], "") + more + cells(trace.end, "end")
     return f'<div class="bytes">{body}</div>'
 
 
-def _record(journey: Journey) -> str:
-    text = "".join(segment.text for segment in journey.segments)
+def _record(trace: Journey) -> str:
+    text = "".join(segment.text for segment in trace.segments)
     return f'<div class="record">{markup.text(text) or "(a blank line)"}</div>'
 
 
-def _fields(journey: Journey) -> str:
-    kept = {id(f) for f in sorted(journey.fields, key=lambda f: not f.cell)[:_FIELDS_SHOWN]}
-    fields = [field for field in journey.fields if id(field) in kept]
+def _fields(trace: Journey) -> str:
+    kept = {id(f) for f in sorted(trace.fields, key=lambda f: not f.cell)[:_FIELDS_SHOWN]}
+    fields = [field for field in trace.fields if id(field) in kept]
     rows = [
         [f.name, "{} to {}".format(*f.span) if f.span else "–", f.text, f.state] for f in fields
     ]
     faint = {at for at, field in enumerate(fields) if field.state != "parsed"}
-    more = len(journey.fields) - len(fields)
+    more = len(trace.fields) - len(fields)
     if any(field.span for field in fields):
-        table = markup.record(journey.segments, [field.name for field in journey.fields])
+        table = markup.record(trace.segments, [field.name for field in trace.fields])
         table += markup.table(("Column", "Offsets", "Field", ""), rows, faint)
     else:
         table = markup.table(("Column", ""), [[f.name, f.state] for f in fields], faint)
-    return table + f"<p>And {more:,} more. Select a column to see it.</p>" * bool(more)
+    if more:
+        table += f"<p>Columns not shown: {more:,}. Select a column to see it.</p>"
+    return table
 
 
-def _inspectors(journey: Journey) -> str:
+def _inspectors(trace: Journey) -> str:
     def drawn(node: Any) -> str:
-        value = f" <code>{markup.text(node.value)}</code>" * bool(node.value)
-        inside = "".join(map(drawn, node.children[:_FIELDS_SHOWN]))
+        value = f" <code>{markup.text(node.value)}</code>" if node.value else ""
+        children = "".join(map(drawn, node.children[:_FIELDS_SHOWN]))
         kind = f'<span class="kind {node.category}">{node.category}</span>'
         label = f"{kind} <b>{markup.text(node.name)}</b> {markup.text(node.type)}{value}"
-        return f"<li>{label}{f'<ul>{inside}</ul>' * bool(inside)}</li>"
+        return f"<li>{label}{f'<ul>{children}</ul>' if children else ''}</li>"
 
-    return f'<ul class="tree">{drawn(journey.inspector)}</ul>'
+    return f'<ul class="tree">{drawn(trace.inspector)}</ul>'
 
 
-def _row(journey: Journey) -> str:
-    landed = _cells([(field.name, field.cell) for field in journey.fields if field.cell])
-    viewed = f"<p>The typed view returns:</p>{_cells(journey.viewed)}" if journey.viewed else ""
-    return landed + viewed
+def _row(trace: Journey) -> str:
+    in_table = _cells([(field.name, field.cell) for field in trace.fields if field.cell])
+    viewed = f"<p>The typed view returns:</p>{_cells(trace.viewed)}" if trace.viewed else ""
+    return in_table + viewed
 
 
 def _cells(cells: Sequence[tuple[str, Any]]) -> str:
@@ -129,9 +131,7 @@ def _cells(cells: Sequence[tuple[str, Any]]) -> str:
     )
 
 
-def _written(journey: Journey) -> str:
+def _written(trace: Journey) -> str:
     return (
-        ""
-        if journey.written is None
-        else f'<div class="record">{markup.text(journey.written)}</div>'
+        "" if trace.written is None else f'<div class="record">{markup.text(trace.written)}</div>'
     )

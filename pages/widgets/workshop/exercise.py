@@ -1,4 +1,4 @@
-"""A lesson's repair: the task, the verdict and the hints, over the Playground's own parts."""
+"""A lesson's exercise: the task, the result and the hints, above the Playground's widgets."""
 
 import streamlit as st
 
@@ -10,7 +10,7 @@ from pages.widgets.deferred import Deferred
 from pages.widgets.playground import columns, live_ddl, results, sources
 from pages.widgets.text_box import TextBox
 
-_WANTED_ROWS = 12
+_EXPECTED_ROWS = 12
 
 
 def panel(course: Course) -> Deferred:
@@ -22,26 +22,26 @@ def panel(course: Course) -> Deferred:
         sources.replaced_notice(workspace)
         with st.container():
             if wrong:
-                again = " (You have solved this lesson before.)" * course.progress.done
+                again = " (You have solved this lesson before.)" if course.progress.done else ""
                 markup.message("warning", f"Not yet. {wrong}{again}")
                 for number, hint in enumerate(lesson.hints[: course.progress.hints], 1):
                     st.markdown(f"**Hint {number}.** {hint}")
             else:
                 _solved(course)
-    later = results.panel(workspace, advises=False)
+    deferred = results.panel(workspace, show_findings=False)
     left, right = st.columns([7, 5], gap="medium")
     with left:
-        columns.panel(workspace, later)
+        columns.panel(workspace, deferred)
     with right:
         _ddl(course, workspace)
-    return later
+    return deferred
 
 
 def _help(course: Course, *, is_solved: bool) -> None:
     lesson, left = course.lesson, len(course.lesson.hints) - course.progress.hints
-    with st.popover("Wanted rows"):
-        markup.note("Any table that gives these rows passes.")
-        page = serdes.preview(lesson.files, lesson.solution, range(_WANTED_ROWS))
+    with st.popover("Expected rows"):
+        markup.note("Any table that returns these rows is a correct answer.")
+        page = serdes.preview(lesson.files, lesson.solution, range(_EXPECTED_ROWS))
         rows = [[cell.text for cell in row.cells] for row in page.rows]
         st.html(markup.table(page.names, rows), width="content")
     st.button(
@@ -63,7 +63,7 @@ def _help(course: Course, *, is_solved: bool) -> None:
 
 def _solved(course: Course) -> None:
     following = course.next_lesson(after=course.lesson.key)
-    end = "" if following else " All lessons are done: now try the Playground on your own file."
+    end = "" if following else " All lessons are done. Now try the Playground on your own file."
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.success(f"**Solved.** {course.lesson.takeaway}{end}")
         if following:
@@ -78,7 +78,7 @@ def _ddl(course: Course, workspace: Workspace) -> None:
             _edit(course, ddl)
         st.button(
             "Start over",
-            help="Brings back the broken table.",
+            help="Restores the broken table that the lesson started with.",
             on_click=workspace.import_ddl,
             args=(course.lesson.start_sql, "The broken table"),
         )
@@ -89,7 +89,7 @@ def _ddl(course: Course, workspace: Workspace) -> None:
 def _edit(course: Course, ddl: str) -> None:
     box = TextBox("sql", ddl)
     with st.container(key="script"):
-        box.draw("The table's SQL", height=360, help="Hive SQL, with any view.")
+        box.draw("The table's SQL", height=360, help="Write Hive SQL. It may include a view.")
     if st.button("Use this table", type="primary"):
         if problem := course.use_sql(box.text):
             markup.message("error", problem)

@@ -1,4 +1,4 @@
-"""One lesson, step by step. Its texts are the facilitator's, and so may be Markdown."""
+"""One lesson, step by step. Its texts come from the lesson's author, so they may be Markdown."""
 
 from urllib.parse import quote
 
@@ -17,7 +17,7 @@ _LINES_SHOWN = 8
 
 
 def panel(course: Course) -> str:
-    """Returns the step that is on show."""
+    """Returns the step that is shown."""
     lesson, workspace = course.lesson, course.workspace
     markup.message("error", workspace.messages.get("lesson"))
     steps = [READ, _REPAIR, *(_EXTRAS[name] for name in dict.fromkeys(lesson.extras))]
@@ -30,9 +30,9 @@ def panel(course: Course) -> str:
         st.segmented_control("Step", steps, required=True, key=key, label_visibility="collapsed")
         step: str = st.session_state[key]
         with st.popover("Link", type="tertiary"):
-            markup.note("Opens this lesson, without your work on it.")
+            markup.note("This link opens the lesson. It does not include your work.")
             st.code(f"{st.context.url or ''}?lesson={quote(lesson.key)}", language=None)
-    # A container for each step, so that none shows a leftover of the last while it loads.
+    # A container for each step, so that none shows parts of the previous step while it loads.
     with st.container(key=f"step_{steps.index(step)}"):
         if step == READ:
             _read(course, key)
@@ -55,7 +55,7 @@ def _read(course: Course, step_key: str) -> None:
         _prediction(course, step_key)
     with right:
         for file in lesson.files[:3]:
-            markup.note(f"The file {file.name}, of {markup.size(file.size)}")
+            markup.note(f"The file {file.name} ({markup.size(file.size)})")
             st.html(f'<div class="raw">{markup.text(_start_of(file))}</div>')
         markup.note("The table")
         st.code(lesson.start_sql, language="sql", wrap_lines=True)
@@ -88,14 +88,16 @@ def _start_of(file: File) -> str:
     if b"\0" in head:
         head = head[:24] + b" ..."
     lines = head.decode(errors="backslashreplace").split("\n")
-    text = "\n".join(lines[:_LINES_SHOWN]).rstrip("\n") + "\n…" * any(lines[_LINES_SHOWN:])
+    text = "\n".join(lines[:_LINES_SHOWN]).rstrip("\n") + (
+        "\n…" if any(lines[_LINES_SHOWN:]) else ""
+    )
     return "".join(c if c.isprintable() or c == "\n" else f"\\x{ord(c):02X}" for c in text)
 
 
 def _engines(course: Course) -> None:
     st.markdown(
-        "Where each engine would return other rows than Hive, or needs another table, for your "
-        "present design. The **DDL** page tells the same of your own tables."
+        "For your current design, this shows where each engine returns different rows from Hive, "
+        "or needs a different table. The **DDL** page shows the same for your own tables."
     )
     for name, target in TARGETS.items():
         if name != "hive":
