@@ -114,7 +114,7 @@ def test_an_unused_column_list_is_kept_with_a_warning_once_it_is_outdated(app, e
     app.box("Name of column 1").fill("code")
     expect(app.ddl).to_contain_text("`code`")
     app.click("Paste a list")
-    expect(app.alert("The table has changed since")).to_be_visible()
+    expect(app.alert("The table changed after")).to_be_visible()
     expect(app.box("Column list")).to_have_value("a INT")
     app.click("Show the current table")
     expect(app.box("Column list")).to_have_value(re.compile("^code BIGINT"))

@@ -210,7 +210,7 @@ def test_a_name_that_is_taken_gets_a_copy_number_before_its_extension(workspace)
     files = workspace.state.files
     assert [file.name for file in files] == ["a.txt", "a_copy_1.txt", "a_copy_2.txt"]
     assert list(map(spool.content_of, files[1:])) == contents[:2]
-    assert "You have uploaded a_copy_1.txt already." in workspace.messages["names"]
+    assert "You have already uploaded a_copy_1.txt." in workspace.messages["names"]
 
 
 def test_a_second_paste_says_that_it_replaced_the_first(workspace):
