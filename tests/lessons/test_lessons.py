@@ -53,8 +53,8 @@ def test_shortcuts_that_only_hide_the_colours_do_not_pass(lesson, base):
         ("nulls", "DECIMAL(4,1)", "DOUBLE", None),
         ("nulls", "DECIMAL(4,1)", "DECIMAL(20,6)", None),
         ("nulls", "room STRING", "place VARCHAR(9)", None),
-        ("nulls", "room STRING", "room CHAR(9)", 'room is "cellar␣␣␣", but should be "cellar"'),
-        ("nulls", " NULL DEFINED AS 'NA'", "", 'line 5, room is "NA", but should be NULL'),
+        ("nulls", "room STRING", "room CHAR(9)", 'room is "cellar␣␣␣", but it should be "cellar"'),
+        ("nulls", " NULL DEFINED AS 'NA'", "", 'line 5, room is "NA", but it should be NULL'),
         ("nulls", "id BIGINT", "id FLOAT", "line 1, id is"),
         ("nested", "days:INT", "kept:BIGINT", None),
         (
