@@ -36,7 +36,7 @@ from serdes.pipeline.sample import SAMPLE_BYTES, ProblemLines, Sample, take_samp
 from serdes.pipeline.scan import Scan
 from serdes.storage.content import content_problem
 from serdes.storage.files import File, Sources, list_files, with_starts
-from serdes.storage.rejoining import count_objects
+from serdes.storage.multiline_records import count_objects
 from serdes.values.arrays import matches
 from serdes.values.encoding import ENCODING, codec_for
 from serdes.values.time_formats import formatted_timestamp_rule

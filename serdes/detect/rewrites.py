@@ -19,7 +19,7 @@ from serdes.pipeline.sample import Sample
 from serdes.storage.content import is_utf16
 from serdes.storage.files import File
 from serdes.storage.lines import Framing
-from serdes.storage.rejoining import opening_line
+from serdes.storage.multiline_records import opening_line
 from serdes.values.arrays import Mask, matches
 from serdes.values.encoding import ENCODING, codec_for
 

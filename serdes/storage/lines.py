@@ -21,8 +21,8 @@ from serdes.model.property import Property
 from serdes.model.table import TEXTFILE, Table
 from serdes.storage.codecs import Blocks, CodecChoice, codec_of
 from serdes.storage.files import File
+from serdes.storage.multiline_records import Numbered, as_utf8, rejoined
 from serdes.storage.records import MAX_RECORD_BYTES, Records, joined, no_records
-from serdes.storage.rejoining import Numbered, as_utf8, rejoined
 
 _TAIL_LINES = MAX_FOOTER + 30
 _HEAD_LINES, _HEAD_BYTES = 5000, 1 << 20

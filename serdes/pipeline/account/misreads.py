@@ -13,8 +13,8 @@ from serdes.formats.serde import Rows
 from serdes.model.account import FileContext
 from serdes.model.cause import Cause
 from serdes.model.types import INTEGER_BITS, DecimalType, Primitive
+from serdes.storage.multiline_records import count_objects
 from serdes.storage.records import Records
-from serdes.storage.rejoining import count_objects
 from serdes.values.arrays import Causes, Indices, Mask, bytes_and_offsets, keep, mask, matches
 from serdes.values.rule import Cells
 from serdes.values.words import names_a_code, names_a_quantity
