@@ -19,10 +19,10 @@ from serdes.ddl.describe_writer import describe
 from serdes.ddl.script import Script, parse_ddl, parse_script
 from serdes.detect.detection import detect_columns as _detect_columns
 from serdes.detect.detection import propose as _propose
-from serdes.detect.presets import PRESETS, fixed_width_regex
 from serdes.detect.proposal import Proposal, Question
 from serdes.detect.redetection import merge_detected
 from serdes.detect.redetection import quick_detect as _quick_detect
+from serdes.detect.regex_presets import PRESETS, fixed_width_regex
 from serdes.detect.sniffing import Dialect, sniff
 from serdes.diagnose.check import Check
 from serdes.diagnose.repair import Repair

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pyarrow as pa
 
 from serdes.detect.column_names import columns_named
-from serdes.detect.header_footer import SkippedLines
 from serdes.detect.json_schema import allows_type, keyed_fields
 from serdes.detect.nesting import nesting_of
 from serdes.detect.proposal import Proposal, Question
+from serdes.detect.skip_counts import SkippedLines
 from serdes.detect.type_inference import Answers, ColumnValues, InferredType, answers_from_data
 from serdes.engines.engine import Engine
 from serdes.formats import SERDES
@@ -19,7 +19,7 @@ from serdes.formats.regex.serde import RegexSerDe
 from serdes.model import edits
 from serdes.model.table import Design, Table
 from serdes.model.types import INTEGER_BITS, HiveType, Primitive
-from serdes.pipeline.account.header_footer import EMPTY_LINE, HeaderFooterFinder
+from serdes.pipeline.account.file_edges import EMPTY_LINE, HeaderFooterFinder
 from serdes.pipeline.account.misreads import repeated_header
 from serdes.pipeline.display import quoted
 from serdes.pipeline.fields import as_strings, field_counts, fields, rows_of, usual_width

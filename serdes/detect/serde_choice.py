@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from serdes.detect import logs
+from serdes.detect import infer_log_regex
 from serdes.detect.column_names import columns_named, identifier
-from serdes.detect.header_footer import SkippedLines, find_skipped_lines
 from serdes.detect.proposal import FOOTER_LINES, HEADER_LINES
+from serdes.detect.skip_counts import SkippedLines, find_skipped_lines
 from serdes.detect.sniffing import Dialect, sniff
 from serdes.detect.type_inference import Answers
 from serdes.formats.custom.examples import KeyValueSerDe
@@ -70,7 +70,9 @@ def choose_serde(sample: Sample, blank: Table, answers: Answers) -> SerDeChoice:
     lines = in_utf8(sample, blank)
     if are_json_lines(lines):
         return _json(_with_counts(blank, 0, 0, answers), lines)
-    dialect = sniff_lines(lines)
+    # Of the lines that the user says to skip, only the last may be a header with delimiters.
+    below_titles = lines.filter(sample.line >= int(answers.get(HEADER_LINES, 0)))
+    dialect = sniff_lines(below_titles if len(below_titles) else lines)
     events = lines.filter(~matches(lines, r"\s*(#.*)?"))
     layout = _log(blank, events, dialect)
     if layout:
@@ -156,7 +158,9 @@ def _log(blank: Table, events: pa.BinaryArray, dialect: Dialect) -> SerDeChoice 
 
     some = transcode(events[:_LINES_FOR_SHAPE], "utf-8")[0]
     lines = list(map(decode, some.to_pylist()))
-    if matches(some, r".*\d:\d\d:\d\d.* .*|<.*").any() and (preset := logs.matching_preset(some)):
+    if matches(some, r".*\d:\d\d:\d\d.* .*|<.*").any() and (
+        preset := infer_log_regex.matching_preset(some)
+    ):
         table = preset.design.table
         return by_regex(
             table.properties[KEY],
@@ -164,8 +168,8 @@ def _log(blank: Table, events: pa.BinaryArray, dialect: Dialect) -> SerDeChoice 
             f"The lines match a known format: {preset.title}.",
             has_types=True,
         )
-    if dialect.delimiter in ("", " ", "=", "\t") and logs.are_pairs(lines):
-        shape = logs.pairs_in_order(events)
+    if dialect.delimiter in ("", " ", "=", "\t") and infer_log_regex.are_pairs(lines):
+        shape = infer_log_regex.pairs_in_order(events)
         reason = (
             "The lines are key=value pairs in a fixed order, which RegexSerDe can read without "
             "an extra jar."
@@ -175,7 +179,9 @@ def _log(blank: Table, events: pa.BinaryArray, dialect: Dialect) -> SerDeChoice 
             return SerDeChoice(replace(blank, serde=KeyValueSerDe.class_name), (reason,))
     else:
         shape = (
-            logs.common_shape(lines) if logs.looks_like_a_log(lines, dialect.delimiter) else None
+            infer_log_regex.common_shape(lines)
+            if infer_log_regex.looks_like_a_log(lines, dialect.delimiter)
+            else None
         )
         reason = "The lines are a log. The regex was built from the structure that they share."
     return (

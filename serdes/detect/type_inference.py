@@ -8,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from serdes.detect.date_formats import has_short_year, time_candidates
 from serdes.detect.distinct_values import has_fraction, merged_texts
 from serdes.detect.parse_candidates import (
     ParseCandidate,
     boolean_candidates,
-    has_short_year,
     is_grouped_well,
     number_candidates,
-    time_candidates,
 )
 from serdes.detect.scalar_types import narrowest_type
 from serdes.engines.engine import Engine

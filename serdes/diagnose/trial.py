@@ -8,11 +8,11 @@ from functools import cached_property, reduce
 import numpy as np
 import pyarrow as pa
 
-from serdes.detect.header_footer import file_ends, file_starts
+from serdes.detect.skip_counts import file_ends, file_starts
 from serdes.model.cause import FIRST_FAILURE, FIRST_PROBLEM, Cause
 from serdes.model.finding import Rewrite
 from serdes.model.table import Design
-from serdes.pipeline.account.header_footer import FileEnd, FileStart, HeaderFooterFinder
+from serdes.pipeline.account.file_edges import FileEnd, FileStart, HeaderFooterFinder
 from serdes.pipeline.explanation import explained
 from serdes.pipeline.parser import RowParser
 from serdes.pipeline.sample import Sample

@@ -1,4 +1,4 @@
-"""Changes a table's SerDe for a user who is trying them out, and keeps what can be kept."""
+"""Changes a table's SerDe and keeps the settings that still apply."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from serdes.formats import SERDES
 from serdes.formats.regex.java_regex import KEY as REGEX_KEY
 from serdes.model.edits import with_properties
 from serdes.model.property import Property
-from serdes.model.table import Table
+from serdes.model.table import Design, Table
 
 # The field delimiter has a different key in each SerDe.
 _DELIMITER_KEYS = ("field.delim", "separatorChar")
@@ -66,3 +66,15 @@ def _splitting_regex(delimiter: str | None, groups: int) -> str:
     elif character in "\\^$.|?*+()[]{}":
         character = "\\" + character
     return character.join([f"([^{character}]*)"] * (groups - 1) + ["(.*)"])
+
+
+def with_serde(design: Design, serde: str, settings: Mapping[str, str]) -> Design:
+    """Drops the properties that only the old SerDe knows."""
+    old, new = SERDES[design.table.serde].properties, SERDES[serde].properties
+    leaving = [
+        key
+        for key in design.table.properties
+        if any(prop.covers(key) for prop in old) and not any(prop.key == key for prop in new)
+    ]
+    table = with_properties(design.table, {**dict.fromkeys(leaving), **settings})
+    return replace(design, table=replace(table, serde=serde))

@@ -19,7 +19,7 @@ from serdes.model.partitions import unpartitioned
 from serdes.model.table import TEXTFILE, Column, Design, Storage, Table
 from serdes.model.types import INTEGER_BITS, DecimalType, HiveType, Primitive, is_wider_integer
 from serdes.model.view import View
-from serdes.pipeline.account.header_footer import HeaderFooterFinder
+from serdes.pipeline.account.file_edges import HeaderFooterFinder
 from serdes.storage.records import Records
 from serdes.values.arrays import Mask, mask
 from serdes.values.rule import Cells

@@ -12,7 +12,7 @@ from serdes.model.account import LineKind
 from serdes.model.errors import InputError
 from serdes.model.partitions import folder_values
 from serdes.model.table import TEXTFILE
-from serdes.pipeline.account.header_footer import FileStart
+from serdes.pipeline.account.file_edges import FileStart
 from serdes.pipeline.account.header_names import misplaced_columns
 from serdes.pipeline.account.lines import Account, accounted, read_file_start
 from serdes.pipeline.parser import Batch, RowParser

@@ -305,5 +305,8 @@ def _row_sentence(landed: Explanation, name: str, lost_in_the_view: str, view: V
     if not view:
         return "Each selected field fits its column's type."
     if view.sql:
-        return "Each selected field fits its type in the table. We cannot preview the view's query."
+        return (
+            "Each selected field fits its type in the table. What the view does with it is "
+            "not shown, because we cannot preview its query."
+        )
     return "Each selected field fits its type, in the table and in the typed view."

@@ -18,7 +18,7 @@ from serdes.formats.delimited import lazy_simple, open_csv
 from serdes.formats.delimited.lazy_simple import FIELD_DELIM, LazySimpleSerDe
 from serdes.formats.delimited.multi_delimit import MultiDelimitSerDe
 from serdes.formats.delimited.open_csv import OpenCSVSerde
-from serdes.formats.switching import with_serde
+from serdes.formats.serde_change import with_serde
 from serdes.model import edits
 from serdes.model.cause import Cause
 from serdes.model.table import Column, Design

@@ -13,8 +13,8 @@ from serdes.model.account import LineKind
 from serdes.model.cause import Cause
 from serdes.model.file_properties import FOOTER, HEADER
 from serdes.model.property import Property
+from serdes.pipeline.account.file_edges import EMPTY_LINE
 from serdes.pipeline.account.header import Confidence
-from serdes.pipeline.account.header_footer import EMPTY_LINE
 from serdes.pipeline.account.header_names import is_name_of, misplaced_columns, other_names
 from serdes.pipeline.account.misreads import repeated_header
 from serdes.values.arrays import Mask, matches

@@ -18,7 +18,7 @@ from serdes.formats.json.openx.serde import OpenXJsonSerDe
 from serdes.formats.keyed import JsonLinesSerDe
 from serdes.formats.regex.contrib import ContribRegexSerDe
 from serdes.formats.regex.serde import RegexSerDe
-from serdes.formats.switching import with_serde
+from serdes.formats.serde_change import with_serde
 from serdes.model import edits
 from serdes.model.cause import Cause
 from serdes.model.finding import Rewrite

@@ -8,12 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from serdes.detect.parse_candidates import (
-    ParseCandidate,
-    boolean_candidates,
-    number_candidates,
-    time_candidates,
-)
+from serdes.detect.date_formats import time_candidates
+from serdes.detect.parse_candidates import ParseCandidate, boolean_candidates, number_candidates
 from serdes.detect.scalar_types import narrowest_type
 from serdes.detect.type_inference import ColumnValues, answers_from_data
 from serdes.diagnose.trial import Candidate, Symptom, Trial

@@ -17,11 +17,11 @@ class _JavaBackedSerDe(RecordSerDe):
     properties = (ENCODING,)
     jar = EXAMPLES_JAR
     setup = (
-        "This class is not part of Hive. Get the Maven project for its Java version from the "
+        "This class is not part of Hive. Get the Maven project that implements it from the "
         "app or with `serdes java-project`. Build it, and install the jar as its README "
         "describes."
     )
-    read_as = "its Java version on Hive 4.1"
+    read_as = "its Java implementation on Hive 4.1"
 
     def describe_row(self, table: Table) -> list[HiveType]:
         return strings_only(table, self.label)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from serdes.model.table import Column
+from serdes.pipeline.account.file_edges import FileStart
 from serdes.pipeline.account.header import name_key
-from serdes.pipeline.account.header_footer import FileStart
 from serdes.values.words import words_of
 
 Names = Sequence[str]

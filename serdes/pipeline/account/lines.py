@@ -9,12 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from serdes.model.account import FileContext, LineKind, SkippedLine
 from serdes.model.errors import InputError
-from serdes.pipeline.account.header_footer import (
-    END_LINES,
-    TOP_LINES,
-    FileStart,
-    HeaderFooterFinder,
-)
+from serdes.pipeline.account.file_edges import END_LINES, TOP_LINES, FileStart, HeaderFooterFinder
 from serdes.pipeline.display import quoted
 from serdes.storage.files import File
 from serdes.storage.lines import LineReader

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -31,9 +32,15 @@ class _Number(str):
     pass
 
 
-def _is_same(value, text, title):
-    is_money = title in ("price", "Net Amount", "Umsatz") and type(value) is not str
-    return float(value) == float(text) if is_money else str(value) == text
+def _are_amounts(title, texts):
+    """Versions that all have two decimal places, such as 3.10 and 2.11, are just like prices."""
+    is_price = title in ("price", "Net Amount", "Umsatz")
+    return is_price or all(re.fullmatch(r"\d+\.\d\d", text) for text in texts)
+
+
+def _is_same(value, text, is_amount):
+    is_number = is_amount and type(value) is not str
+    return float(value) == float(text) if is_number else str(value) == text
 
 
 def outcome(seed, folder):
@@ -56,8 +63,9 @@ def outcome(seed, folder):
     rows = _texts(out)
     if len(rows) != len(table.rows):
         return f"writes {len(rows)} rows for {len(table.rows)}: {told}"
+    amounts = list(map(_are_amounts, table.titles, zip(*table.rows, strict=True)))
     for row, right in zip(rows, table.rows, strict=True):
-        if len(row) != len(right) or not all(map(_is_same, row, right, table.titles)):
+        if len(row) != len(right) or not all(map(_is_same, row, right, amounts)):
             return f"writes {row} for {right}: {told}"
     return ASKS if asks else RIGHT
 

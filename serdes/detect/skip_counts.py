@@ -8,8 +8,8 @@ import numpy as np
 
 from serdes.detect.proposal import FOOTER_LINES, HEADER_LINES, Question
 from serdes.model.table import Design, Table
+from serdes.pipeline.account.file_edges import TOP_LINES, FileEnd, FileStart, HeaderFooterFinder
 from serdes.pipeline.account.header import Confidence
-from serdes.pipeline.account.header_footer import TOP_LINES, FileEnd, FileStart, HeaderFooterFinder
 from serdes.pipeline.display import quoted
 from serdes.pipeline.fields import as_strings, usual_width
 from serdes.pipeline.sample import Sample

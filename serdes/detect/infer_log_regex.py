@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from serdes.detect.column_names import identifier
-from serdes.detect.presets import PRESETS, Preset
+from serdes.detect.regex_presets import PRESETS, Preset
 from serdes.formats import open_serde
 from serdes.formats.serde import SerDe
 from serdes.model.cause import Cause
