@@ -1,5 +1,6 @@
 """Chooses the simplest SerDe that cuts a sample's lines right, and says why."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -34,6 +35,8 @@ from serdes.values.encoding import ENCODING, codec_for, decode, transcode
 
 _LINES_FOR_SHAPE = 300
 _JSON_OBJECT = r'\s*\{\s*("[^"]*"\s*:.*)?\}\s*,?\s*'
+# A few lines that an empty line sets apart, in a file that is not double-spaced.
+_TITLE = re.compile(rb"(?:.+\n){1,3}\n+(?=.+\n.)")
 _NAMES = {
     ",": "commas",
     "\t": "tabs",
@@ -70,9 +73,7 @@ def choose_serde(sample: Sample, blank: Table, answers: Answers) -> SerDeChoice:
     lines = in_utf8(sample, blank)
     if are_json_lines(lines):
         return _json(_with_counts(blank, 0, 0, answers), lines)
-    # Of the lines that the user says to skip, only the last may be a header with delimiters.
-    below_titles = lines.filter(sample.line >= int(answers.get(HEADER_LINES, 0)))
-    dialect = sniff_lines(below_titles if len(below_titles) else lines)
+    dialect = sniff_lines(lines)
     events = lines.filter(~matches(lines, r"\s*(#.*)?"))
     layout = _log(blank, events, dialect)
     if layout:
@@ -97,7 +98,11 @@ def _with_counts(table: Table, header: int, footer: int, answers: Answers) -> Ta
 
 
 def sniff_lines(lines: pa.BinaryArray) -> Dialect:
-    return sniff(b"\n".join(lines.to_pylist()))
+    text = b"\n".join(lines.to_pylist())
+    dialect = sniff(text)
+    # Under a title, `1,20957` would pass for one column with a header and a decimal comma.
+    title = not dialect.delimiter and _TITLE.match(text)
+    return sniff(text[title.end() :]) if title else dialect
 
 
 def _json(blank: Table, lines: pa.BinaryArray) -> SerDeChoice:

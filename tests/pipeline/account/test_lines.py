@@ -359,6 +359,8 @@ def test_a_phrase_that_ends_in_a_usual_name_does_not_make_a_header(run, first):
     assert "It is kept as a row" in told
 
 
-def test_a_title_that_the_user_skips_does_not_turn_the_delimiter_into_a_decimal_comma(run):
-    run.save(f_csv="Q3 figures\n\n1,08452\n2,20957\n3,10001\n")
-    assert run.rows("f.csv --header-lines 2")[0] == [1, "08452"]
+def test_a_title_does_not_turn_the_delimiter_into_a_decimal_comma(run):
+    run.save(f_csv="Sales report\n\n1,08452\n2,20957\n3,10001\n")
+    assert run.rows("f.csv")[0] == [1, "08452"]
+    run.save(f_csv="amount\n1,5\n22,75\n3,1\n")
+    assert run.rows("f.csv")[0] == ["1.50"]
