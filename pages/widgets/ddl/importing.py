@@ -30,7 +30,7 @@ def panel(workspace: Workspace) -> None:
                 format_func=lambda at: designs[at].table.name,
                 **controls.bound("picked", chosen, workspace.pick_table, range(len(designs))),
             )
-        markup.message("info", f"Imported {state.imported.table.name}.")
+        markup.message("info", f"Imported the table {state.imported.table.name}.")
         report(state, in_full=True)
         for note in serdes.notes(state.imported):
             markup.message("warning", note)
