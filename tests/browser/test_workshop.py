@@ -52,7 +52,7 @@ def test_three_lessons_are_solved_with_the_controls_and_a_reload_loses_nothing(a
 
 
 def test_a_selected_cells_record_is_followed(app, expect):
-    app.select_cell(1, 0)
+    app.select_cell(2, 0)
     app.click("Follow line 3")
     dialog = app.page.get_by_role("dialog")
     for column in ("order_id", "total"):
