@@ -27,7 +27,7 @@ def test_first_screen_shows_red_cells_without_scrolling(app, expect):
     expect(app.headline).to_contain_text("40 rows · 4 lost · 1 altered")
     expect(app.detail).to_be_in_viewport(ratio=1)
     app.settle()
-    assert [app.colours(row) for row in (0, 2, 5)] == [[], ["red"], ["amber"]]
+    assert [app.colours(row) for row in (1, 3, 6)] == [[], ["red"], ["amber"]]
 
 
 def test_upload_tune_and_export(app, expect, tmp_path, capsys):
@@ -45,10 +45,10 @@ def test_upload_tune_and_export(app, expect, tmp_path, capsys):
             ["3", "1002", "bob", "NULL", "NULL", 'NULL ← "abc"'],
         ]
     )
-    assert (app.colours(0), app.colours(1)) == ([], ["red"])
-    app.select_cell(1, 2)
+    assert (app.colours(1), app.colours(2)) == ([], ["red"])
+    app.select_cell(2, 2)
     expect(app.detail).to_contain_text("is the table's NULL format")
-    app.select_cell(1, 4)
+    app.select_cell(2, 4)
     expect(app.detail.locator(".selected")).to_have_text("abc")
     expect(app.detail).to_contain_text('cannot read "abc" as DECIMAL(12,2)')
     assert app.download("Lines with problems") == b"1002|bob|||abc\n"
