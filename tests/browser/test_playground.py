@@ -63,7 +63,7 @@ def test_upload_tune_and_export(app, expect, tmp_path, capsys):
     ]
 
 
-def test_quoted_comma_is_mended_by_open_csv(app):
+def test_quoted_comma_is_fixed_by_open_csv(app):
     wanted = open_case(app, "quoted-comma")
     shifted = ["2 !", "2", '"bolt', "NULL ← '␣hex head\"'", "extra fields dropped"]
     app.expect_rows([["1", "1", "washer", "40", ""], shifted])
@@ -71,7 +71,7 @@ def test_quoted_comma_is_mended_by_open_csv(app):
     app.expect_rows(wanted)
 
 
-def test_new_log_field_is_mended_by_editing_the_regex(app, expect):
+def test_new_log_field_is_fixed_by_editing_the_regex(app, expect):
     wanted = open_case(app, "alb-new-field")
     unmatched = ["2 !", *["NULL ← no match"] * 5, "not matched by the regex"]
     app.expect_rows([[*wanted[0], ""], unmatched])
