@@ -39,7 +39,8 @@ FORMATS = {
     "jsonl": "One JSON object on each line.",
     "text": "Hive's default text format: Ctrl-A, Ctrl-B and Ctrl-C delimiters, with escapes.",
     "tsv": "Tab-separated, with backslash escapes and \\N for NULL.",
-    "csv": "Quoted CSV with a header. Hive reads it as STRING, without NULLs or backslashes.",
+    "csv": "Quoted CSV with a header. Hive reads every column as STRING, and cannot read NULLs "
+    "or backslashes from it.",
 }
 CODECS = {
     "orc": "zlib, none, snappy, lz4, zstd",
@@ -188,7 +189,7 @@ def ui(port: int | None, host: str | None, lessons: str | None) -> Job:
 @click.option(
     "--convert-to",
     type=click.Choice(["orc", "parquet"]),
-    help="Add a job that converts the table to this format.",
+    help="Add SQL that copies the rows into a new table of this format.",
 )
 @click.option("--codec", metavar="NAME", help="The compression codec for the conversion job.")
 @click.option(
@@ -242,7 +243,10 @@ def check(as_json: bool, **options: Any) -> Job:
 @command_line.command(epilog=_PATH_HELP + _examples("serdes follow orders.txt --line 3"))
 @_paths
 @click.option(
-    "--line", type=count, metavar="N", help="The record's line. The default is the first record."
+    "--line",
+    type=count,
+    metavar="N",
+    help="The record's line number. The default is the first record.",
 )
 @click.option("--columns", type=names, metavar="a,b", help="The columns that the query selects.")
 @_table_options
@@ -283,7 +287,10 @@ def fix(**options: Any) -> Job:
     help="The format to write, from the list below.",
 )
 @click.option(
-    "--to-table", type=PATH, metavar="T.sql", help="Write with this table's SerDe, instead of --to."
+    "--to-table",
+    type=PATH,
+    metavar="T.sql",
+    help="Write files for the table that T.sql defines, instead of using --to.",
 )
 @click.option(
     "--codec",

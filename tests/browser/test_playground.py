@@ -154,7 +154,9 @@ def test_paging_and_the_problem_filter_on_a_cut_gzip(app, expect):
         b"\n250,", b"\n250,,"
     )
     app.upload({"numbers.csv.gz": gzip.compress(lines)[:9000]})
-    expect(app.page.get_by_role("status").filter(has_text="is cut off after line")).to_be_visible()
+    expect(
+        app.page.get_by_role("status").filter(has_text="is truncated after line")
+    ).to_be_visible()
     app.page.get_by_role("button", name="Page 2", exact=True).click()
     app.expect_rows([["101", "101", "799819"]])
     app.page.get_by_text("Only rows with problems").click()

@@ -45,7 +45,7 @@ def test_converted_rows_come_with_their_losses_and_their_ddl(open_app, address, 
     app.choose("Format", "jsonl")
     app.choose("Codec", "gzip")
     app.click("Write the file")
-    expect(app.alert("1 value of vans: on reading, unparsable")).to_be_visible()
+    expect(app.alert("1 value of vans: while reading, unparsable")).to_be_visible()
     packed, ddl = app.download("Save it with these losses"), app.download("Save its DDL")
     assert gzip.decompress(packed).startswith(b'{"id":1,"name":"Harbour","vans":6,')
     assert len(list(serdes.read(serdes.File("a.gz", packed), serdes.parse_ddl(ddl.decode())))) == 5

@@ -78,7 +78,7 @@ def test_a_cut_off_gzip_is_read_as_far_as_it_goes_and_exits_1(run, tmp_path):
     (tmp_path / "cut.gz").write_bytes(gzip.compress(b"1|2.5\n2|3.0\n")[:-4])
     status, out, err = run("read cut.gz --table t.sql --format jsonl")
     assert (status, out.count("\n")) == (1, 2)
-    assert "cut off after line 2" in err
+    assert "truncated after line 2" in err
     assert run("check cut.gz --table t.sql")[0] == 1
 
 
@@ -170,7 +170,7 @@ def test_convert_loses_nothing_without_the_flag(run, tmp_path):
     assert "NULL: unparsable (1 of 2 rows, first at dirty.txt, line 2)" in err
     status, _, err = run("convert dirty.txt --table t.sql --to-table t.sql -o out --allow-loss")
     assert status == 0
-    assert "1 value of total: on reading, unparsable (at dirty.txt, line 2: " in err
+    assert "1 value of total: while reading, unparsable (at dirty.txt, line 2: " in err
     assert (tmp_path / "out").read_text() == "1|2.6\n2|\\N\n"
 
 
@@ -186,8 +186,8 @@ def test_presets_and_widths_stand_in_for_a_table(run, tmp_path):
     [
         ("clean.txt --table t.sql --to csv -o t.sql", "is an input"),
         (". --table t.sql --to csv -o out.csv", "a part of the table"),
-        ("clean.txt --table t.sql --to csv -o -", "no file's name"),
-        ("clean.txt --table t.sql --to-table swapped.sql -o out", "in another order"),
+        ("clean.txt --table t.sql --to csv -o -", "not a file name"),
+        ("clean.txt --table t.sql --to-table swapped.sql -o out", "in a different order"),
     ],
 )
 def test_convert_refuses_what_would_do_harm(run, tmp_path, line, said):

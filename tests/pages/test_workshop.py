@@ -100,7 +100,10 @@ def test_a_damaged_cookie_starts_afresh(saved):
 @pytest.mark.parametrize(
     ("more", "problem"),
     [
-        (f"ALTER TABLE rides SET SERDE '{HIVE_JSON}';", "MSCK has added keep their SerDe"),
+        (
+            f"ALTER TABLE rides SET SERDE '{HIVE_JSON}';",
+            "MSCK has already added keep their old SerDe",
+        ),
         ("ALTER TABLE rides SET SERDE;", "Line 11"),
     ],
 )
