@@ -39,8 +39,8 @@ FORMATS = {
     "jsonl": "One JSON object on each line.",
     "text": "Hive's default text format: Ctrl-A, Ctrl-B and Ctrl-C delimiters, with escapes.",
     "tsv": "Tab-separated, with backslash escapes and \\N for NULL.",
-    "csv": "Quoted CSV with a header. Hive reads every column as STRING, and cannot read NULLs "
-    "or backslashes from it.",
+    "csv": "Quoted CSV with a header. Hive reads every column as STRING, and NULLs and "
+    "backslashes are lost.",
 }
 CODECS = {
     "orc": "zlib, none, snappy, lz4, zstd",

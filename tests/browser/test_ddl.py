@@ -22,7 +22,7 @@ def test_a_script_is_imported_described_altered_and_shared(app, open_app, expect
     expect(app.page.locator(".described")).to_contain_text("'<b>v</b>'")
     app.page.get_by_role("tab", name="Export").click()
     app.type("LOCATION", "/e")
-    app.page.get_by_text("ALTER statements, from").click()
+    app.page.get_by_text("ALTER statements that change").click()
     expect(app.ddl.first).to_contain_text("ALTER TABLE `logs` SET LOCATION '/e'")
     app.click("Share")
     shared = open_app(app.page.get_by_text("/?design=1.").inner_text())
@@ -36,7 +36,7 @@ def test_an_engine_gets_its_own_sql_and_notes_on_the_data(open_app, address, exp
     expect(app.alert("read_at: Trino keeps 29 February")).to_be_visible()
     assert b"skip_header_line_count = 1" in app.download("Download")
     app.page.get_by_role("radio", name="Impala").click()
-    expect(app.page.get_by_text("and not run")).to_be_visible()
+    expect(app.page.get_by_text("has not been tested on Impala")).to_be_visible()
 
 
 def test_a_folder_of_text_and_orc_partitions_is_one_table(app, tmp_path, expect):

@@ -29,7 +29,7 @@ def test_an_upload_is_converted_opened_and_compared(app, expect):
     expect(app.headline).to_contain_text("Parquet · snappy · 2 rows in 1 row group")
     app.page.get_by_role("tab", name="Compare formats").click()
     app.click("Compare formats")
-    expect(app.page.get_by_text("For a table that is queried")).to_be_visible()
+    expect(app.page.get_by_text("For a table that you will query")).to_be_visible()
     expect(app.page.get_by_test_id("stVegaLiteChart")).to_have_count(4)
     app.page.get_by_role("link", name="Playground").click()
     expect(app.ddl).to_contain_text("STORED AS PARQUET")

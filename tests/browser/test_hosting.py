@@ -68,7 +68,7 @@ def test_visitors_see_only_their_own_and_leave_nothing_behind(tmp_path):
             visitor.redraw()
             assert [other for other in visitors if other in visitor.shown] == [word]
         visitors["apple"].upload("bomb.gz", gzip.compress(bytes(10_000_000)) * 40)
-        assert "unpacks to over the limit of 256 MB" in visitors["apple"].shown
+        assert "It is over the limit of 256 MB" in visitors["apple"].shown
         with pytest.raises(OSError, match="413"):
             visitors["berry"].upload("large.txt", bytes(1_500_000))
         assert len(uploads()) >= 2
@@ -114,6 +114,6 @@ def test_an_endless_regex_ends_in_an_error_for_its_own_visitor_alone(address):
         other.enter("Table name", "unhindered")
         assert "`unhindered`" in other.shown
         stuck.result()
-    assert "ran past its time limit" in slow.shown
+    assert "exceeded its time limit" in slow.shown
     slow.leave()
     other.leave()

@@ -92,8 +92,8 @@ def test_typed_delimiters_say_which_byte_hive_uses(app, expect):
     app.submit("Paste", "Lines of your file", "a\tb\nc\td", "Use these lines")
     for typed, said in [
         ("\\001", "byte 0x01 (Ctrl-A)"),
-        ("||", "byte 0x7C (|): only the first character counts"),
-        ("9", "byte 0x09 (tab): it takes a number"),
+        ("||", "byte 0x7C (|), because it uses only the first character"),
+        ("9", "byte 0x09 (tab), because it reads a number"),
     ]:
         app.choose("Field delimiter", typed)
         expect(app.page.locator(".note", has_text=said)).to_be_visible()

@@ -22,7 +22,7 @@ def test_three_lessons_are_solved_with_the_controls_and_a_reload_loses_nothing(a
     page.get_by_role("link", name="Workshop").click()
 
     start(app, "Five rows of NULLs")
-    expect(task).to_contain_text("line 1, id is NULL, and should be 101")
+    expect(task).to_contain_text("line 1, id is NULL, but it should be 101")
     app.choose("Field delimiter", "|")
     app.click("Next lesson")
 
