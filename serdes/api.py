@@ -12,18 +12,18 @@ from serdes.convert.losses import LossError, Written
 from serdes.convert.output_tables import FORMATS, codecs_for
 from serdes.convert.output_tables import converted as _converted
 from serdes.convert.rewrite import rewrite as _rewrite
-from serdes.convert.writing import write as _write
+from serdes.convert.write_rows import write as _write
 from serdes.ddl.columns import parse_columns, parse_type
 from serdes.ddl.create_writer import to_ddl
 from serdes.ddl.describe_writer import describe
 from serdes.ddl.script import Script, parse_ddl, parse_script
+from serdes.detect.delimiter_sniffing import Dialect, sniff
 from serdes.detect.detection import detect_columns as _detect_columns
 from serdes.detect.detection import propose as _propose
 from serdes.detect.proposal import Proposal, Question
 from serdes.detect.redetection import merge_detected
 from serdes.detect.redetection import quick_detect as _quick_detect
 from serdes.detect.regex_presets import PRESETS, fixed_width_regex
-from serdes.detect.sniffing import Dialect, sniff
 from serdes.diagnose.check import Check
 from serdes.diagnose.repair import Repair
 from serdes.diagnose.repair import fix as _fix

@@ -19,7 +19,7 @@ from serdes.cli.common import (
     warn_of_notes,
 )
 from serdes.cli.options import ConvertOptions
-from serdes.detect.rewrites import rewritten
+from serdes.detect.needed_rewrite import rewritten
 from serdes.model.types import Primitive, walk
 from serdes.storage.files import is_hidden
 from serdes.storage.output import opened

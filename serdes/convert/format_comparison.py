@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from serdes.convert.coerce import Coercer
+from serdes.convert.file_writers import writer_for
 from serdes.convert.losses import Losses
 from serdes.convert.output_tables import converted
-from serdes.convert.writers import writer_for
 from serdes.engines.engine import Engine
 from serdes.model.errors import DesignError, InputError
 from serdes.model.table import TEXTFILE, Design

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from serdes.convert.losses import Written
 from serdes.convert.output_tables import converted
-from serdes.convert.writing import write
-from serdes.detect.rewrites import rewritten
+from serdes.convert.write_rows import write
+from serdes.detect.needed_rewrite import rewritten
 from serdes.engines.engine import Engine
 from serdes.model.finding import Rewrite
 from serdes.model.table import Design

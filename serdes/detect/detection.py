@@ -11,10 +11,10 @@ from serdes.detect.binary_schema import propose_binary, shared_container
 from serdes.detect.column_names import identifier
 from serdes.detect.columns import SampleColumns, null_markers, propose_columns, why_not_numbers
 from serdes.detect.distinct_values import Spellings
+from serdes.detect.needed_rewrite import file_rewrite, quote_rewrite, rewritten
 from serdes.detect.nesting import ITEM_MARKS, nesting_of
 from serdes.detect.partitions import propose_partitioned
 from serdes.detect.proposal import Proposal
-from serdes.detect.rewrites import file_rewrite, quote_rewrite, rewritten
 from serdes.detect.serde_choice import SerDeChoice, choose_serde
 from serdes.detect.type_inference import Answers
 from serdes.engines.engine import Engine

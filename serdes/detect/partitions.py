@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from serdes.detect.delimiter_sniffing import sniff
 from serdes.detect.proposal import Proposal
 from serdes.detect.scalar_types import narrowest_type
-from serdes.detect.sniffing import sniff
 from serdes.formats import SERDES
 from serdes.model.errors import InputError
 from serdes.model.partitions import (

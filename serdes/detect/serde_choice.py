@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from serdes.detect import infer_log_regex
 from serdes.detect.column_names import columns_named, identifier
+from serdes.detect.delimiter_sniffing import Dialect, sniff
 from serdes.detect.proposal import FOOTER_LINES, HEADER_LINES
 from serdes.detect.skip_counts import SkippedLines, find_skipped_lines
-from serdes.detect.sniffing import Dialect, sniff
 from serdes.detect.type_inference import Answers
 from serdes.formats.custom.examples import KeyValueSerDe
 from serdes.formats.delimited import lazy_simple, open_csv

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from serdes.ddl.create_writer import to_ddl
-from serdes.detect.rewrites import rewritten
+from serdes.detect.needed_rewrite import rewritten
 from serdes.diagnose.symptoms import BINARY_DIAGNOSERS, TEXT_DIAGNOSERS
 from serdes.diagnose.trial import Candidate, Symptom, Trial
 from serdes.model.cause import FIRST_PROBLEM, Cause

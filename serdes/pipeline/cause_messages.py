@@ -57,7 +57,7 @@ CAUSE_MESSAGES = {
     Cause.UNREAD_COLUMN: "The file has fields here that the {type} does not have, and {engine} "
     "drops them.",
     Cause.JULIAN: "The file does not say which calendar it uses. For dates before 15 October 1582, "
-    "{engine} then assumes the Julian calendar, which Hive 2 and Spark 2 wrote, so {raw} "
+    "{engine} then assumes the Julian calendar, as used by Hive 2 and Spark 2, so {raw} "
     "becomes {value}. If another program wrote the file, that is the wrong day.",
     Cause.REINTERPRETED: "{engine} reinterprets {raw} as the {type} {value}. {accepts}",
     Cause.OTHER_COLUMN: "{accepts}",

@@ -251,7 +251,11 @@ def test_convert_to_orc_refuses_loss_and_inspect_looks_inside(run, tmp_path):
 def test_ddl_picks_a_table_and_writes_the_kit_for_a_target(run, tmp_path):
     (tmp_path / "two.sql").write_text(f"{TABLE} LOCATION '/d'; CREATE TABLE u (a INT); SELECT 1")
     status, _, told = run("ddl --table two.sql")
-    assert (status, "SELECT statement is not part" in told, "t, u. Choose one with --pick" in told) == (
+    assert (
+        status,
+        "SELECT statement is not part" in told,
+        "t, u. Choose one with --pick" in told,
+    ) == (
         2,
         True,
         True,

@@ -51,7 +51,7 @@ def _panel(file: File, design: Design, line: int, bar: Any = st) -> None:
     names = [column.name for column in design.table.columns]
     selected = bar.multiselect(
         "SELECT",
-        placeholder="All columns. Select a few to see which fields Hive does not parse.",
+        placeholder="All columns. Select fewer to see which fields Hive then skips.",
         help="The columns that the query selects.",
         **controls.choices().several("followed_columns", names),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from serdes.detect.column_names import identifier
 from serdes.detect.json_schema import keyed_fields
-from serdes.detect.rewrites import file_rewrite, in_open_quotes, quote_marks, quote_rewrite
+from serdes.detect.needed_rewrite import file_rewrite, in_open_quotes, quote_marks, quote_rewrite
 from serdes.detect.serde_choice import are_json_lines
 from serdes.diagnose.symptoms.delimiters import as_open_csv
 from serdes.diagnose.trial import Candidate, Symptom, Trial

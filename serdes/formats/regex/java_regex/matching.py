@@ -110,7 +110,9 @@ class JavaRegex:
                 found = _compile(source).match(line, timeout=_left(deadline))
             except (TimeoutError, regex.error):
                 return Stop(
-                    0, "The regex backtracks too much for us to find where the match fails."
+                    0,
+                    "We cannot show where the match fails, because the regex takes too long to "
+                    "try all its alternatives.",
                 )
             if found:
                 fitting, reached = count, found.end()

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from serdes.convert.coerce import Coercer
+from serdes.convert.file_writers import writer_for
 from serdes.convert.losses import LossError, Losses, Written
-from serdes.convert.writers import writer_for
 from serdes.engines.engine import Engine
 from serdes.formats import with_own_columns
 from serdes.model.account import LineKind
