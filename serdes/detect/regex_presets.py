@@ -42,7 +42,7 @@ def _typed(name: str, type_: HiveType = Primitive.INT) -> _Part:
 
 
 def _quoted(name: str) -> _Part:
-    # Spelt so, Java needs stack only for each escape, not for each character.
+    # Written this way, Java needs stack only for each escape, not for each character.
     return _field(name, r'"([^"\\]*(?:\\.[^"\\]*)*)"')
 
 

@@ -118,8 +118,8 @@ def _text_of(record: bytes) -> str:
 
 
 def jackson_string(text: str) -> str:
-    spelt = json_string(text)
-    return re.sub(r"\\(?:u(....)|.)", lambda m: f"\\u{m[1].upper()}" if m[1] else m[0], spelt)
+    written = json_string(text)
+    return re.sub(r"\\(?:u(....)|.)", lambda m: f"\\u{m[1].upper()}" if m[1] else m[0], written)
 
 
 def _last_of_each(pairs: Pairs) -> Any:

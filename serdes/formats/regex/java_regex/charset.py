@@ -53,8 +53,8 @@ class CharSet:
         ranges = (self & ~_SURROGATES).ranges
         if not ranges:
             return f"[^\\x00-{chr(_LAST)}]"
-        spelt = (_spell(a) if a == b else f"{_spell(a)}-{_spell(b)}" for a, b in ranges)
-        return f"[{''.join(spelt)}]"
+        written = (_spell(a) if a == b else f"{_spell(a)}-{_spell(b)}" for a, b in ranges)
+        return f"[{''.join(written)}]"
 
 
 def _spell(code: int) -> str:
