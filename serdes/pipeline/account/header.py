@@ -182,7 +182,7 @@ def _confidence(row: Row, below: UsualRows, known: Collection[str]) -> tuple[Con
     if are_known and unlike:
         return Confidence.SURE, True
     if names >= _COMMON and names > values and has_enough:
-        if _is_a_row_with_a_note(cells, weights, below):
+        if _is_a_row_with_a_note(cells, weights):
             return Confidence.DOUBTFUL, False
         return Confidence.SURE, True
     if are_known or (not values and all(weights.values())):
@@ -196,14 +196,11 @@ def _confidence(row: Row, below: UsualRows, known: Collection[str]) -> tuple[Con
     return max(_by_contrast(cells, unlike, below), Confidence(names > 0)), False
 
 
-def _is_a_row_with_a_note(cells: dict[int, str], weights: dict[int, int], below: UsualRows) -> bool:
+def _is_a_row_with_a_note(cells: dict[int, str], weights: dict[int, int]) -> bool:
     """As in `Ann,see note`: the only sign of a name is a phrase, in another case than the rest."""
     named = [cells[at] for at, weight in weights.items() if weight]
-    return all(" " in text and text.islower() for text in named) and any(
-        not text.islower() and _case(text) in set(map(_case, below.column(at)))
-        for at, text in cells.items()
-        if at not in below.typed
-    )
+    are_phrases = all(" " in text and text.islower() for text in named)
+    return are_phrases and not all(map(str.islower, cells.values()))
 
 
 def _by_contrast(cells: dict[int, str], unlike: list[int], below: UsualRows) -> Confidence:

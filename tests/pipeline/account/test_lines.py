@@ -351,7 +351,7 @@ def test_symbols_and_units_tell_columns_apart(run, one, other):
     assert run.kinds("d") == ["misplaced_columns"]
 
 
-@pytest.mark.parametrize("first", ["Mo,see note", "Mo,no date", "Mo,wrong price"])
+@pytest.mark.parametrize("first", ["Mo,see note", "Mo,no date", "BP,wrong price"])
 def test_a_phrase_that_ends_in_a_usual_name_does_not_make_a_header(run, first):
     run.save(f_csv=f"{first}\nBob,1.2\nNia,2.11\nIvo,1.4\n")
     status, _, told = run("convert f.csv --to jsonl -o out")
