@@ -16,7 +16,7 @@ def test_a_script_is_imported_described_altered_and_shared(app, open_app, expect
     app.go_to("DDL", "Import")
     app.page.get_by_role("textbox", name="A script").fill(SCRIPT)
     app.page.get_by_role("button", name="Import", exact=True).click()
-    expect(app.alert("Line 2, column 75: LOCATION is out of place")).to_be_visible()
+    expect(app.alert("Line 2, column 75: LOCATION is in the wrong position")).to_be_visible()
     app.choose("The script has 2 tables", "logs")
     app.page.get_by_role("tab", name="In the metastore").click()
     expect(app.page.locator(".described")).to_contain_text("'<b>v</b>'")

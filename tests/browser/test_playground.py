@@ -123,7 +123,7 @@ def test_bad_input_gets_a_message_and_the_work_stays(app, expect):
     app.upload({"empty.csv": b""})
     expect(app.alert("empty.csv is empty")).to_be_visible()
     app.upload({"photo.png": app.page.screenshot()})
-    expect(app.alert("photo.png is a picture")).to_be_visible()
+    expect(app.alert("photo.png is an image")).to_be_visible()
     app.type("Type of column 1", "TEXT")
     expect(app.alert("Hive has no type TEXT. Did you mean STRING?")).to_be_visible()
     expect(app.ddl).to_have_text(before, use_inner_text=True)

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import serdes
 from serdes import Design, File, SerdesError
-from serdes.diagnose.symptoms.jobs import read_otherwise_by_jobs
+from serdes.diagnose.symptoms.jobs import job_differences
 from serdes.diagnose.trial import Trial
 from serdes.engines.hive.reader import HIVE
 from serdes.model.cause import FIRST_OF, Group
@@ -125,7 +125,7 @@ def judge_vectorized(hive, design, files):
     except HiveError as error:
         fault = str(error)
     if design.table.stored_as == "TEXTFILE" and any(
-        read_otherwise_by_jobs(Trial(take_sample(HIVE, files), design))
+        job_differences(Trial(take_sample(HIVE, files), design))
     ):
         return FOUND if fault else NEEDLESS, ""
     return MISSED if fault else ALIKE, fault
