@@ -39,7 +39,7 @@ def test_three_lessons_are_solved_with_the_controls_and_a_reload_loses_nothing(a
 
     start(app, "6: the names")
     for label, count in (("Header lines", "2"), ("Footer lines", "1")):
-        expect(task).to_contain_text("4 are wanted")
+        expect(task).to_contain_text("the expected result has 4")
         page.get_by_role("spinbutton", name=label).fill(count)
         page.keyboard.press("Enter")
         app.settle()
