@@ -22,7 +22,7 @@ from serdes.model.view import NullIf, Trim, ViewColumn
 
 _MATCHED = "line_matched"
 # Stands for no NULL format, so that in the raw table only a missing field is NULL.
-_NO_MARKER = "no-null-marker-in-the-raw-table"
+_NO_MARKER = "no-null-marker-in-this-twin"
 
 
 class Audit:

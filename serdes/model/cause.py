@@ -121,7 +121,7 @@ _LABELS = {
     Cause.REINTERPRETED: "taken for another value",
     Cause.OTHER_COLUMN: "read from another column",
     Cause.ZERO_DROPPED: "leading zero or plus sign of a code dropped",
-    Cause.NOT_A_ROW: "header, title or total read as a row",
+    Cause.NOT_A_ROW: "not a data row",
     Cause.OBJECTS_DROPPED: "further JSON objects on the line dropped",
     Cause.ROW_SKIPPED: "row skipped as a header or footer line",
     Cause.NOT_CONVERTED: "not converted, so NULL",

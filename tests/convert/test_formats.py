@@ -124,7 +124,7 @@ def test_an_epoch_needs_a_name_that_says_so(name, value):
     ("data", "said"),
     [
         ("a,b\n1,2\n".encode("utf-16"), "UTF-16"),
-        (b'[{"a":1},{"a":2}]', "one object a line"),
+        (b'[{"a":1},{"a":2}]', "one object per line"),
         (b"%PDF-1", "a PDF"),
     ],
 )
