@@ -56,7 +56,7 @@ agreement-jobs: $(HIVE)  ## Hive's own jobs convert and audit generated tables.
 	$(BIN)/python -m tests.oracle.generated.run_jobs $(ARGS)
 
 accounting: .venv/test.stamp  ## Convert and check 5,000 ordinary tables whose right rows are known.
-	$(BIN)/python -m tests.pipeline.account.run $(or $(ARGS),5000 300000)
+	$(BIN)/python -m tests.pipeline.account.run $(or $(ARGS),5000 400000)
 
 engines: .venv/test.stamp $(TRINO)/target/classpath.txt .engines/spark  ## Record Trino's and Spark's answers.
 	$(BIN)/python -m tests.engines.record $(ARGS)
