@@ -64,7 +64,8 @@ def test_generated_tables_agree(hive):
     assert not totals.disagreements, "Run `make agreement` to shrink and record them."
     assert totals.outcomes["rows"] > 0.8 * len(QUICK_SEEDS)
     # The recorded cases have every cause. A short run may miss a few rare ones.
-    assert len(set(RELIABLE_CAUSES) - STORED_ONLY - RECORDED_ONLY - set(totals.agreed)) <= 4
+    expected = set(RELIABLE_CAUSES) - STORED_ONLY - RECORDED_ONLY - {Cause.ROW_SKIPPED}
+    assert len(expected - set(totals.agreed)) <= 4
 
 
 def test_generated_files_of_the_five_containers_agree(hive):

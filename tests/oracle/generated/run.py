@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from serdes import SERDES, Design, SerdesError, parse_ddl, to_ddl
 from serdes.ddl.create_writer import create_table, statements
-from serdes.model.cause import FIRST_FAILURE
+from serdes.model.cause import FIRST_FAILURE, Cause
 from tests.oracle import recorded
 from tests.oracle.client import Hive
 from tests.oracle.compare import RELIABLE_CAUSES, judge, metadata_disagreement
@@ -69,6 +69,7 @@ def run(hive, seeds, makers=MAKERS):
             compare(hive, generated),
             "typed views" if generated.view else SERDES[generated.table.serde].label,
         )
+        del verdict.agreed[Cause.ROW_SKIPPED]  # These lines have no cells to compare.
         totals.read_by[label] += sum(n for c, n in verdict.agreed.items() if c < FIRST_FAILURE)
         totals.written_by[label] += verdict.written
         totals.agreed += verdict.agreed

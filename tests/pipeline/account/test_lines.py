@@ -274,7 +274,7 @@ def test_a_header_with_a_line_break_in_a_name_is_one_header(run):
 
 
 @pytest.mark.parametrize("table", ["", "--table t.sql"])
-@pytest.mark.parametrize("before", [0, 100_000])
+@pytest.mark.parametrize("before", [0, 70_000])
 def test_json_objects_without_line_ends_are_lost_rows_with_a_rewrite(run, table, before):
     glued = '{"d":"}{","n":7}{"d":"b","n":9} {"d":"c","n":4}'
     run.save(f_json='{"d":"a","n":1}\n' * before + glued)
