@@ -74,7 +74,7 @@ def with_serde(design: Design, serde: str, settings: Mapping[str, str]) -> Desig
     leaving = [
         key
         for key in design.table.properties
-        if any(prop.covers(key) for prop in old) and not any(prop.key == key for prop in new)
+        if _covers(old, key) and not any(prop.key == key for prop in new)
     ]
     table = with_properties(design.table, {**dict.fromkeys(leaving), **settings})
     return replace(design, table=replace(table, serde=serde))

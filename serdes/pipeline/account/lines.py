@@ -42,9 +42,9 @@ class Account:
     @property
     def lost_sentence(self) -> str:
         """Empty if no row is skipped."""
-        if not self.lost:
+        if not (lost := self.lost):
             return ""
-        first, count = self.lost[0], self.counts[LineKind.ROW]
+        first, count = lost[0], self.counts[LineKind.ROW]
         rows = (
             "1 line that looks like a row" if count == 1 else f"{count:,} lines that look like rows"
         )
