@@ -123,8 +123,6 @@ def _members(archive: File, pattern: str | None) -> list[File]:
         listed = ", ".join(file.name for file in every[:20])
         raise InputError(f"{archive.name} holds {listed}. Choose one with --member.")
     tell(f"reading {', '.join(file.name for file in found[:5])} from {archive.name}.")
-    if not archive.name.lower().endswith(".zip"):
-        tell("A cell gives its value without its number format. A formula's error gives no value.")
     return found
 
 

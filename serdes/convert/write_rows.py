@@ -84,15 +84,25 @@ def as_arrow(rows: Any, names: Collection[str] = ()) -> pa.Table | None:
         return None
     try:
         if type(rows).__module__.startswith("pandas"):
-            named = [name for name in getattr(rows.index, "names", ()) if name is not None]
-            kept = rows.reset_index([name for name in named if name not in rows])
-            rows = pa.Table.from_pandas(kept, preserve_index=False)
+            rows = _with_named_index(rows)
         frame = pa.table(rows)
     except (pa.ArrowException, ValueError, TypeError) as error:
         raise InputError(f"Each column of the table must have one type: {error}") from None
     pairs = zip(frame.column_names, columns_named(frame.column_names), strict=True)
     valid = (own.lower() if own.lower() in names else new.name for own, new in pairs)
     return frame.rename_columns(distinct_names(valid))
+
+
+def _with_named_index(frame: "pd.DataFrame") -> pa.Table:
+    """A level that only repeats the column of its name is left out. Other levels come first."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    for at, name in reversed(list(enumerate(frame.index.names))):
+        level = frame.index.get_level_values(at)
+        if name is not None and name not in frame:
+            table = table.add_column(0, str(name), pa.array(level))
+        elif name is not None and not level.equals(frame.set_index(name).index):
+            table = table.add_column(0, f"{name}_index", pa.array(level))
+    return table
 
 
 def _note_lost_rows(scan: Scan, losses: Losses) -> None:

@@ -89,7 +89,7 @@ def column_type(tokens: Tokens, depth: int) -> HiveType:
         if scalar := _scalar(tokens, word):
             # Spark's SHOW CREATE TABLE prints it. It decides how texts compare, not what they are.
             if tokens.any_engine and tokens.take("COLLATE") and tokens.name() != "UTF8_BINARY":
-                tokens.respelt["COLLATE is left out, because only Spark has it."] = None
+                tokens.warnings.append("COLLATE is left out, because only Spark has it.")
             return scalar
     except DesignError as error:
         raise tokens.error(str(error), start) from error
@@ -104,8 +104,8 @@ def _nested(tokens: Tokens, word: str, depth: int) -> HiveType:
             tokens.note_fixed_error(reason, start, valid_in="spark")
             name = valid
         if tokens.any_engine and tokens.current.kind == "word":
-            tokens.respelt["Only Spark accepts a struct's field without a colon. We added it."] = (
-                None
+            tokens.warnings.append(
+                "Only Spark accepts a struct's field without a colon. We added it."
             )
         else:
             tokens.expect(":")
@@ -134,10 +134,10 @@ def _scalar(tokens: Tokens, word: str) -> ScalarType | None:
         tokens.expect(")")
         return type_
     if tokens.any_engine and word == "VARCHAR" and not tokens.is_next("("):
-        tokens.respelt["Only Impala accepts VARCHAR without a length. It means STRING."] = None
+        tokens.warnings.append("Only Impala accepts VARCHAR without a length. It means STRING.")
         return Primitive.STRING
     if tokens.any_engine and (same := _SPARK_TYPES.get(word)):
-        tokens.respelt[f"Only Spark has the type {word}. We read it as {same}."] = None
+        tokens.warnings.append(f"Only Spark has the type {word}. We read it as {same}.")
         return same
     if word in ("CHAR", "VARCHAR"):
         if not tokens.take("("):

@@ -32,7 +32,7 @@ def parse_create_table(tokens: Tokens) -> Table:
     """From the word after CREATE."""
     first, replaces = tokens.current, tokens.take("OR REPLACE")
     if tokens.take("TEMPORARY"):
-        tokens.respelt["TEMPORARY is left out, so the exported table is a permanent one."] = None
+        tokens.warnings.append("TEMPORARY is left out, so the exported table is a permanent one.")
     external = tokens.take("EXTERNAL")
     _refuse(tokens, "TRANSACTIONAL", "MANAGED")
     tokens.expect("TABLE")
@@ -287,7 +287,7 @@ def file_format(tokens: Tokens) -> tuple[str, str | None]:
         raise tokens.error(
             f"Only tables STORED AS {', '.join(CONTAINERS)} or JSONFILE are supported.", start
         )
-    tokens.respelt |= dict.fromkeys(other_writer(container, classes[1]))
+    tokens.warnings += other_writer(container, classes[1])
     return container, serde_under(classes[0], tokens.string_after("SERDE") or "")
 
 

@@ -176,7 +176,7 @@ class _ScriptParser:
         if not designs:
             raise next(iter(self._errors), nothing)
         errors, left_out = tuple(self._errors), tuple(self._left_out)
-        warnings = (*tokens.respelt, *self._warnings)
+        warnings = (*dict.fromkeys(tokens.warnings), *self._warnings)
         return Script(tuple(designs), tuple(tokens.fixed_errors), errors, left_out, warnings)
 
     def _placed(self, error: SerdesError, start: Token) -> SerdesError:

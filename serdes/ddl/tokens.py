@@ -40,7 +40,7 @@ class Tokens:
     """`fixed_errors` collects the syntax errors that Hive would refuse and that we can fix.
 
     With `strict_names`, a name without the backticks that Hive needs is one of them.
-    With `any_engine`, the forms of Spark and Impala are accepted, and `respelt` tells of each.
+    With `any_engine`, the forms of Spark and Impala are accepted, and `warnings` tells of each.
     """
 
     def __init__(self, sql: str, *, strict_names: bool, any_engine: bool = False) -> None:
@@ -54,7 +54,7 @@ class Tokens:
         self._at = 0
         self._errors: list[tuple[SqlError, str]] = []
         self.any_engine = any_engine
-        self.respelt: dict[str, None] = {}
+        self.warnings: list[str] = []
         self.as_typed: dict[str, str] = {}
         for found in _TOKEN.finditer(sql):
             token = Token(found.lastgroup or "", found[0], found.start())

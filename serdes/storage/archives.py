@@ -1,22 +1,23 @@
 """Takes the files out of a zip archive, and the sheets out of a workbook as CSV."""
 
 import csv
-import datetime
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
 
 from serdes.model.errors import InputError
+from serdes.storage import workbooks
 from serdes.storage.files import File
 
-MAX_UNPACKED_BYTES, MAX_MEMBERS, MAX_CELLS = 200_000_000, 1000, 10_000_000
+MAX_UNPACKED_BYTES, MAX_MEMBERS = 200_000_000, 1000
 # What macOS and Hadoop add. A name that starts with _ may be data, which must not be left out.
 _NOT_DATA = re.compile(r"(^|/)(__MACOSX/|\.DS_Store$|\.[^/]*\.crc$)")
-# zipfile raises each of these for some damaged archive.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError, IndexError)
-_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"')
+# zipfile and openpyxl raise each of these for some damaged file. Bad XML is a SyntaxError.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, SyntaxError),
+    *(ValueError, LookupError, TypeError, AttributeError, OverflowError),
+)
 
 
 def is_archive(file: File) -> bool:
@@ -36,10 +37,12 @@ def unpacked(file: File) -> list[File]:
                     f"{MAX_MEMBERS:,} files. Unpack it, or save the sheet as CSV."
                 )
             if "xl/workbook.xml" in archive.namelist():
-                for member in members:
-                    _check_extent(file, archive.read(member))
-                stream.seek(0)
-                found = list(_sheets(file, io.BytesIO(stream.read())))
+                if sum(workbooks.extent(archive.read(m)) for m in members) > workbooks.MAX_CELLS:
+                    raise InputError(
+                        f"The sheets of {file.name} span more than the limit of "
+                        f"{workbooks.MAX_CELLS:,} cells. Save the sheet as CSV."
+                    )
+                found = [_csv(name, rows) for name, rows in workbooks.sheets(stream)]
             else:
                 shown = (m for m in members if m.file_size and not _NOT_DATA.search(m.filename))
                 found = [File(each.filename, archive.read(each)) for each in shown]
@@ -53,50 +56,7 @@ def unpacked(file: File) -> list[File]:
     return found
 
 
-def _check_extent(file: File, xml: bytes) -> None:
-    """The reader makes room for every cell up to the last one, even if it is empty."""
-    columns, rows = set[bytes](), 0
-    for found in _CELL.finditer(xml):
-        columns.add(found[1])
-        rows = max(rows, int(found[2]))
-    widths = (sum(26**at * (c - 64) for at, c in enumerate(name[::-1])) for name in columns)
-    if max(widths, default=0) * rows > MAX_CELLS:
-        raise InputError(
-            f"A sheet of {file.name} spans more than the limit of {MAX_CELLS:,} cells. "
-            "Save it as CSV."
-        )
-
-
-def _sheets(file: File, stream: io.BytesIO) -> Iterator[File]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(stream)
-        for name in book.sheet_names:
-            if rows := book.get_sheet_by_name(name, load_merged_cells=False).to_python():
-                out = io.StringIO()
-                csv.writer(out, lineterminator="\n").writerows(map(_texts, _with_times(rows)))
-                yield File(f"{name.lstrip('_.') or 'sheet'}.csv", out.getvalue().encode())
-    except CalamineError as error:
-        raise zipfile.BadZipFile(error) from None
-
-
-def _with_times(rows: Sequence[Sequence[object]]) -> Iterator[list[object]]:
-    """The reader gives a time at midnight as a date, also in a column of times."""
-    timed = {at for row in rows for at, c in enumerate(row) if isinstance(c, datetime.datetime)}
-    for row in rows:
-        yield [
-            f"{cell} 00:00:00" if at in timed and type(cell) is datetime.date else cell
-            for at, cell in enumerate(row)
-        ]
-
-
-def _texts(row: list[object]) -> list[str]:
-    """A sheet keeps every number as a double, of which it shows 15 digits."""
-
-    def text(cell: object) -> str:
-        if isinstance(cell, float):
-            return str(int(cell)) if cell.is_integer() and abs(cell) < 2**63 else f"{cell:.15g}"
-        return str(cell).lower() if isinstance(cell, bool) else str(cell)
-
-    return list(map(text, row))
+def _csv(sheet: str, rows: list[list[str]]) -> File:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(rows)
+    return File(f"{sheet.lstrip('_.') or 'sheet'}.csv", out.getvalue().encode())

@@ -28,8 +28,10 @@ class ValueRules:
     parse_time: Callable[[str], Rule]
     from_epoch: Callable[[bool], Rule]
     partition_value: Callable[[str | None, HiveType], Cells]
-    # Whether a view's steps keep invalid UTF-8, except for Translate, which gives NULL for it.
+    # Whether a view's steps, other than Translate, keep invalid UTF-8 instead of replacing it.
     steps_keep_bytes: bool = False
+    # Whether Translate gives NULL for invalid UTF-8.
+    translate_needs_utf8: bool = False
     # Whether a view's TIMESTAMP holds more than milliseconds.
     keeps_micros: bool = True
 

@@ -33,7 +33,8 @@ _FORMS = {
     **dict.fromkeys(("EEE", "EEEE"), f"(?P<E>{'|'.join(f'{n}|{n[:3]}' for n in WEEKDAYS)})"),
     **{"S" * count: "(?P<S>0{1,9})" for count in range(1, 10)},
     **{letter * count: _OFFSET for letter in "XxZ" for count in (1, 2, 3)},
-    **{"a": "(?P<half>[AP]M)", "[": "(?:", "]": ")?"},
+    # As in Java, an optional section is not tried again. Many of them would take exponential time.
+    **{"a": "(?P<half>[AP]M)", "[": "(?>", "]": "|)"},
 }
 # In the order of _NUMBERS. They tell the day from the month, and each kind of hour from the others.
 _PROBES = (

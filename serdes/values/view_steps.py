@@ -66,7 +66,7 @@ def _apply(rules: ValueRules, step: Step, text: pa.BinaryArray) -> Cells:
             values = _translated(_decoded(text), old, new)
             for dropped in set(old[len(new) :]) - set(old[: len(new)]):
                 causes[_drops_a_mark(text, dropped)] = Cause.MARK_DROPPED
-            if rules.steps_keep_bytes:
+            if rules.translate_needs_utf8:
                 invalid = transcode(text.fill_null(b""), "utf-8")[1]
                 values, causes[invalid] = null_where(values, invalid), Cause.UNPARSABLE
         case ParseTime(pattern):

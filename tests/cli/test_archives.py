@@ -1,6 +1,8 @@
+import datetime
 import io
 import zipfile
 
+import openpyxl
 import pytest
 
 import serdes
@@ -27,11 +29,14 @@ def workbook(**sheets):
     listed = "".join(f'<sheet name="{n}" sheetId="1" r:id="{n}"/>' for n in sheets)
     kind = f'Type="{_RELATIONS}/worksheet"'
     links = "".join(f'<Relationship Id="{n}" {kind} Target="worksheets/{n}.xml"/>' for n in sheets)
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
+    types = f'<Types><Default Extension="xml" ContentType="{kind}"/></Types>'
     root = f'<Relationship Id="r" Type="{_RELATIONS}/officeDocument" Target="xl/workbook.xml"/>'
     book = f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>{listed}</sheets></workbook>'
     return zipped(
         {
             "_rels/.rels": f"<Relationships>{root}</Relationships>",
+            "[Content_Types].xml": types,
             "xl/workbook.xml": book,
             "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
         }
@@ -52,6 +57,34 @@ def test_a_sheet_is_converted_once_it_is_chosen(serdes_command, tmp_path):
     assert (status, list(serdes.read(tmp_path / "o.parquet", ddl))) == (0, rows)
 
 
+@pytest.mark.parametrize(
+    ("values", "number_format", "texts"),
+    [
+        ([501, 12345, 1234567, 2.5], "00000", ["00501", "12345", "1234567", "2.5"]),
+        ([5011234], "00000\\-0000", ["00501-1234"]),
+        ([1234567], '[$-409]000"-"00"-"0000;@', ["001-23-4567"]),
+        ([1200, 3.456], "#,##0.00", ["1200", "3.456"]),
+        ([1, 0.25], "0.00%", ["1", "0.25"]),
+        (["#DIV/0!", True, 0.1 + 0.2], "General", ["#DIV/0!", "true", "0.3"]),
+        ([datetime.datetime(2024, 1, 2)], "d.m.yy", ["2024-01-02"]),
+        (
+            [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 10, 30)],
+            "d.m.yy",
+            ["2024-01-02 00:00:00", "2024-01-02 10:30:00"],
+        ),
+    ],
+)
+def test_a_cell_keeps_what_is_data(values, number_format, texts):
+    book = openpyxl.Workbook()
+    for row, value in enumerate(values, 3):
+        book.active.cell(row, 2, value).number_format = number_format
+    book.active.cell(20, 5).number_format = number_format
+    book.save(out := io.BytesIO())
+    (sheet,) = serdes.unpacked(File("b.xlsx", out.getvalue()))
+    with sheet.open() as stream:
+        assert stream.read().decode().splitlines() == texts
+
+
 def test_the_app_offers_the_files_of_a_zip():
     members = {"a.csv": "id,n\n1,x\n", "b.csv": "id,n\n2,y\n", "__MACOSX/._a.csv": "\0"}
     workspace = Workspace()
@@ -63,7 +96,7 @@ def test_the_app_offers_the_files_of_a_zip():
 
 def test_an_archive_past_a_limit_or_damaged_is_refused(monkeypatch):
     far = CELLS + '<row r="900000"><c r="ZZ900000"><v>1</v></c></row>'
-    with pytest.raises(InputError, match="limit of 10,000,000 cells"):
+    with pytest.raises(InputError, match="limit of 5,000,000 cells"):
         serdes.unpacked(File("b.xlsx", workbook(S=far)))
     with pytest.raises(InputError, match="cannot open"):
         serdes.unpacked(File("b.xlsx", workbook(S=CELLS)[:-30]))

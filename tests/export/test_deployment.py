@@ -103,6 +103,9 @@ def test_a_notebook_gets_frames_streams_and_escaped_html(tmp_path):
     [
         (pd.DataFrame([[1, 2, 3]], columns=["a", "A", "B c"]), {"a": 1, "a_2": 2, "b_c": 3}),
         (pd.DataFrame({"k": ["x"], "v": [1]}).groupby("k").sum(), {"k": "x", "v": 1}),
+        (pd.DataFrame({"k": ["x"], "v": [1]}).set_index("k", drop=False), {"k": "x", "v": 1}),
+        (pd.DataFrame({"k": [1]}, pd.Index(["x"], name="k")), {"k_index": "x", "k": 1}),
+        (pd.DataFrame([[1, 2, 3]], columns=[*"abc"]).set_index([*"ab"]), {"a": 1, "b": 2, "c": 3}),
     ],
 )
 def test_a_frame_keeps_every_column(tmp_path, frame, row):

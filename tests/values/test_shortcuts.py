@@ -12,6 +12,7 @@ from serdes import ENGINES, parse_type
 from serdes.formats.keyed import JsonLinesSerDe
 from serdes.model.types import Primitive
 from serdes.values import rule as rules
+from serdes.values import time_shapes
 from serdes.values.json_scalars import hive_json_rule
 from serdes.values.openx_scalars import openx_rule
 from serdes.values.output import exact_values
@@ -135,3 +136,9 @@ def test_doubles_with_an_exponent_equal_the_rule(engine):
         found += [trees.rule(double, kind) for kind in (str, bytes)]
     for rule in found:
         assert_same_without_shortcut(rule, pa.array(texts, pa.binary()))
+
+
+def test_many_optional_sections_do_not_backtrack():
+    raw = pa.array([b"-" * 30 + b"x", b"--2024-01-05"])
+    plain, *_ = time_shapes.ordinary_times(raw, ["[-]" * 60 + "yyyy-MM-dd"], lambda *_: True)
+    assert plain.tolist() == [False, True]

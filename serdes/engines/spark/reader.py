@@ -58,6 +58,7 @@ SPARK = replace(
         casts.parse_time,
         casts.from_epoch,
         partial(partition_cell, cast=casts.partition_rule),
+        steps_keep_bytes=True,
     ),
     files=FileRules(
         _framing,

@@ -52,6 +52,7 @@ TRINO = Engine(
         epoch_rule,
         partition_value,
         steps_keep_bytes=True,
+        translate_needs_utf8=True,
         keeps_micros=False,
     ),
     files=FILES,

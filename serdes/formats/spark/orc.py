@@ -77,6 +77,9 @@ class SparkOrc(ColumnarReader, hive.OrcSerde):
         convert = conversion(stored, type_, schema.calendar)
         if convert and type_ is Primitive.TIMESTAMP and to.is_text(stored.scalar):
             convert = chain(to.each(Primitive.STRING, _before_hour_24), convert)
+        is_time_as_text = stored.scalar in _TIMES and type_ is Primitive.STRING
+        if convert and is_time_as_text and schema.calendar is Calendar.GREGORIAN:
+            return chain(partial(_out_of_the_gap, stored.scalar), convert)
         if convert and type_ in _TIMES:
             if schema.calendar is Calendar.GREGORIAN:
                 convert = chain(convert, partial(_out_of_the_gap, type_))
@@ -92,7 +95,7 @@ def _in_old_calendar(days: int) -> int:
     return julian_epoch_day(*civil_date(days))
 
 
-def _out_of_the_gap(type_: ScalarType, values: pa.Array) -> tuple[pa.Array, Causes]:
+def _out_of_the_gap(type_: ScalarType | None, values: pa.Array) -> tuple[pa.Array, Causes]:
     """The value passes through Java's old calendar, which has no 5 to 14 October 1582."""
     is_time = type_ is Primitive.TIMESTAMP
     days = (
