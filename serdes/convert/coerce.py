@@ -23,7 +23,7 @@ from serdes.model.types import (
 from serdes.pipeline.display import record_text
 from serdes.pipeline.parser import Batch
 from serdes.pipeline.scan import Scan
-from serdes.values.arrays import interleave, keep, mask, null_where
+from serdes.values.arrays import mask, null_where, replaced
 from serdes.values.json_text import PLAIN_JSON
 from serdes.values.nested import as_struct
 from serdes.values.output import exact_values, to_json
@@ -102,7 +102,7 @@ class Coercer:
                 texts = null_where(texts, mask(cells.values.is_null()))
             left = mask(texts.is_null()) & mask(cells.values.is_valid())
             others = self._as_values(column, cells.filter(left), among(np.flatnonzero(left), place))
-            return interleave(others, keep(texts, ~left), left)
+            return replaced(texts, left, others)
         return self._as_values(column, cells, place)
 
     def _as_values(self, column: int, cells: Cells, place: Place) -> pa.Array:

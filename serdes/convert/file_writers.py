@@ -22,7 +22,7 @@ from serdes.model.types import Primitive
 from serdes.pipeline.prefetch import prefetched
 from serdes.storage.files import File
 from serdes.storage.output import Destination, opened, stream_to
-from serdes.values.arrays import interleave, keep, mask, matches
+from serdes.values.arrays import keep, mask, matches, replaced
 from serdes.values.output import exact_values
 from serdes.values.printing import as_lines, containing
 
@@ -104,7 +104,7 @@ class TextWriter:
             others = self._row_by_row(
                 [keep(c, left) for c in columns], among(left.nonzero()[0], place)
             )
-            records = interleave(others, keep(records, ~left), left)
+            records = replaced(records, left, others)
         kept = mask(records.is_valid())
         records, expected = keep(records, kept), [keep(column, kept) for column in columns]
         if self._losses:
@@ -138,7 +138,7 @@ class TextWriter:
             is_split = mask(pc.match_substring(records, delimiter))
         if is_split.any():
             cut = [self._record_end.split(each)[0] for each in records.filter(is_split).to_pylist()]
-            records = interleave(pa.array(cut), records.filter(~is_split), is_split)
+            records = replaced(records, is_split, pa.array(cut))
         if starts_file and len(records):
             first = records[0].as_py().removeprefix(b"\xef\xbb\xbf")
             records = pa.concat_arrays([pa.array([first]), records[1:]])

@@ -22,8 +22,15 @@ from serdes.formats import USUAL_SERDES, with_own_columns
 from serdes.formats.avro.serde import LITERAL, AvroSerDe
 from serdes.formats.orc.serde import COMPRESS
 from serdes.model.clauses import KEYS, Buckets, Constraint, Skew
-from serdes.model.table import CONTAINERS, HIVE_JSON, LAZY_SIMPLE, TEXTFILE, Column, Table
-from serdes.model.types import Primitive
+from serdes.model.table import (
+    CONTAINERS,
+    HIVE_JSON,
+    LAZY_SIMPLE,
+    TEXTFILE,
+    UNLISTED_COLUMNS,
+    Column,
+    Table,
+)
 
 _ORC_CODECS = (*COMPRESS.choices, "LZO", "BROTLI")
 
@@ -75,7 +82,7 @@ def parse_create_table(tokens: Tokens) -> Table:
         )
     table = Table(
         name=name,
-        columns=columns or (Column("from_the_schema", Primitive.STRING),),
+        columns=columns or UNLISTED_COLUMNS,
         external=external,
         constraints=tuple(sorted(c for c in constraints if not external or c.kind in KEYS)),
         as_typed=dict(tokens.as_typed),

@@ -195,9 +195,13 @@ def _column_name_problem(name: str) -> str | None:
     return None
 
 
+# Stands in for columns that only a schema names, because a table must have at least one.
+UNLISTED_COLUMNS = (Column("from_the_schema", Primitive.STRING),)
+
+
 def kept_table(name: str, columns: Sequence[Column], kind: str, text: str) -> Table:
     """`kind` is the class or table format that we cannot read."""
-    shown = tuple(columns) or (Column("from_the_schema", Primitive.STRING),)
+    shown = tuple(columns) or UNLISTED_COLUMNS
     table = Table(name=name, columns=shown, serde=kind)
     return replace(table, kept=KeptSql(text, table))
 

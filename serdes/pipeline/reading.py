@@ -16,7 +16,7 @@ from serdes.pipeline.prefetch import prefetched
 from serdes.pipeline.scan import Scan
 from serdes.storage.listing import Sources, list_files
 from serdes.storage.records import Records, no_records
-from serdes.values.arrays import Causes, Mask, interleave, keep, mask
+from serdes.values.arrays import Causes, Mask, keep, mask, replaced
 from serdes.values.json_text import PLAIN_JSON, as_json
 from serdes.values.output import exact_values, to_json, to_ordinary
 from serdes.values.printing import as_lines
@@ -69,7 +69,7 @@ class Reading:
         if lines.null_count:
             left = mask(lines.is_null())
             others = map(as_json, self._rows([keep(array, left) for array in arrays]))
-            lines = interleave(pa.array(others, pa.binary()), keep(lines, ~left), left)
+            lines = replaced(lines, left, pa.array(others, pa.binary()))
         return as_lines(lines, b"\n")
 
     def batches(self) -> Iterator[pa.RecordBatch]:

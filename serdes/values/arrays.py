@@ -71,6 +71,11 @@ def interleave(first: pa.Array, second: pa.Array, from_first: Mask) -> pa.Array:
     return pa.concat_arrays([first, second]).take(order)
 
 
+def replaced(array: pa.Array, where: Mask, items: pa.Array) -> pa.Array:
+    """With the next of the `items` wherever `where` is true."""
+    return interleave(items, keep(array, ~where), where)
+
+
 def bytes_and_offsets(text: pa.BinaryArray) -> tuple[Bytes, Indices]:
     """The array's bytes, and the len + 1 offsets at which its items start and end."""
     _, offset_buffer, data = text.buffers()

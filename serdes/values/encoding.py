@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from serdes.model.errors import DesignError
 from serdes.model.property import Property
-from serdes.values.arrays import Mask, bytes_and_offsets, interleave, keep, mask
+from serdes.values.arrays import Mask, bytes_and_offsets, keep, mask, replaced
 
 _CHARSETS = [
     line.split()
@@ -107,4 +107,4 @@ def transcode(records: pa.BinaryArray, codec: str) -> tuple[pa.BinaryArray, Mask
     damaged[~unchanged] = [
         new != old and REPLACEMENT in new for old, new in zip(others, decoded, strict=True)
     ]
-    return interleave(keep(records, unchanged), pa.array(decoded, pa.binary()), unchanged), damaged
+    return replaced(records, ~unchanged, pa.array(decoded, pa.binary())), damaged

@@ -11,10 +11,10 @@ from serdes.model.types import CharType, DecimalType, Primitive, ScalarType
 from serdes.values.arrays import (
     Mask,
     bytes_and_offsets,
-    interleave,
     keep,
     mask,
     null_where,
+    replaced,
 )
 from serdes.values.calendar import SECONDS_PER_DAY, epoch_day
 from serdes.values.encoding import surely_utf8
@@ -78,7 +78,7 @@ def completed(
         return texts
     left = mask(texts.is_null()) & mask(array.is_valid())
     others = pa.array(map(exact, exact_values(keep(array, left), type_)), pa.binary())
-    return interleave(others, keep(texts, ~left), left)
+    return replaced(texts, left, others)
 
 
 def escaped(texts: pa.BinaryArray, escapes: dict[bytes, bytes]) -> pa.BinaryArray:

@@ -146,6 +146,8 @@ class _Resolution(Resolution):
     def conversion(
         self, stored: AvroType, wanted: AvroType, *, described: bool
     ) -> Conversion | None:
+        if wanted.base == "float" != stored.base and wanted.takes_null:
+            return None  # Avro 1.8 promotes a whole number to a float only outside a union.
         # Avro 1.8 does not know an enum's default.
         own = {key: value for key, value in wanted.own.items() if key != "default"}
         found = super().conversion(stored, replace(wanted, own=own), described=described)

@@ -14,7 +14,7 @@ from serdes.formats.delimited.splitting import split
 from serdes.formats.serde import Rows
 from serdes.model.cause import Cause
 from serdes.model.table import TEXTFILE, Table
-from serdes.values.arrays import interleave, keep, mask
+from serdes.values.arrays import keep, mask, replaced
 
 
 class TrinoCsv(TrinoSerDe, OpenCSV2Serde):
@@ -46,7 +46,7 @@ class TrinoCsv(TrinoSerDe, OpenCSV2Serde):
             garbled &= ~mask(pc.match_substring(records, special))
         parts = split(keep(records, garbled), line.separator.encode(), None)
         columns = [
-            replace(cells, values=interleave(parts.nth(at), keep(cells.values, ~garbled), garbled))
+            replace(cells, values=replaced(cells.values, garbled, parts.nth(at)))
             for at, cells in zip(wanted, rows.columns, strict=True)
         ]
         return replace(rows, columns=columns)

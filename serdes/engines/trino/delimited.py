@@ -22,7 +22,7 @@ from serdes.formats.serde import Rows
 from serdes.model.errors import PreviewError
 from serdes.model.table import Table
 from serdes.model.types import ArrayType, MapType, Primitive, ScalarType, walk
-from serdes.values.arrays import Causes, Indices, interleave, keep, mask
+from serdes.values.arrays import Causes, Indices, mask, replaced
 from serdes.values.rule import Cells, Rule
 
 _MISSPELT_DELIM = "colelction.delim"
@@ -112,4 +112,4 @@ class TrinoDelimited(TrinoSerDe, LazySimpleSerDe):
                 changed[at], cells.causes[at] = True, items.cause
                 values.append(value)
         again = pa.array(values, cells.values.type)
-        return replace(cells, values=interleave(again, keep(cells.values, ~changed), changed))
+        return replace(cells, values=replaced(cells.values, changed, again))

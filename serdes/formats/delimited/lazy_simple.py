@@ -164,6 +164,8 @@ class LazySimpleSerDe(SerDe):
     keeps_bytes = True
     unselected: ClassVar[Unselected] = "not parsed"
     reads_in_threads = True
+    # Whether each record's bytes start at offset 0 of Hive's buffer, which matters to a union.
+    starts_buffer: ClassVar[bool] = True
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -175,7 +177,8 @@ class LazySimpleSerDe(SerDe):
         self._writing = LazyWriting(self._fields, ESCAPE_CRLF.is_on(settings))
         writer = cache(self._writing.writer)
         self.readers = [
-            reader(t, level=1, starts_record=at == 0) for at, t in enumerate(self.types)
+            reader(t, level=1, starts_record=at == 0 and self.starts_buffer)
+            for at, t in enumerate(self.types)
         ]
         self._writers = [writer(type_, level=1) for type_ in self.types]
 

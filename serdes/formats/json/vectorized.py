@@ -26,8 +26,8 @@ from serdes.values.arrays import (
     as_string,
     bytes_and_offsets,
     cut,
-    interleave,
     mask,
+    replaced,
     spread,
     stands_at,
 )
@@ -88,7 +88,7 @@ class VectorizedJson:
             return raw
         has_escape = mask(pc.match_substring(raw, "\\"))
         texts = json.loads('["' + '","'.join(as_string(raw.filter(has_escape)).to_pylist()) + '"]')
-        return interleave(as_bytes(texts), raw.filter(~has_escape), has_escape)
+        return replaced(raw, has_escape, as_bytes(texts))
 
     def _names(self, keys: Indices) -> tuple[Indices, list[str]]:
         """Which of the distinct keys each key is, and their texts."""

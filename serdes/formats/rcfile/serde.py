@@ -53,7 +53,7 @@ class ColumnarSerDe(_RcSerDe):
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
-        as_text = type("Text", (self.text_serde,), {"values": self.values})
+        as_text = type("Text", (self.text_serde,), {"values": self.values, "starts_buffer": False})
         self._text: lazy.LazySimpleSerDe = as_text(
             replace(table, serde=LAZY_SIMPLE, stored_as=TEXTFILE)
         )
