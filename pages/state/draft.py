@@ -20,6 +20,7 @@ from serdes import (
     ViewColumn,
 )
 
+ENCODING_KEY = "serialization.encoding"
 REGEX_KEY = "input.regex"
 _CLAUSES = ("partitions", "buckets", "skew", "constraints", "kept")
 _VIEW_SUFFIX = "_typed"

@@ -16,12 +16,12 @@ from pages.state.state import Origin, State
 from serdes import Catalog, Design, File, Roots
 
 _OTHER_FILES: dict[str, Any] = {"detection": None, "answers": {}, "answered": {}}
-_OTHER_FILES |= {"sample": None, "is_rewritten": False}
+_OTHER_FILES |= {"sample": None, "is_rewritten": False, "sheets": ()}
 _PASTED = "pasted.txt"
 
 
-def _spooled(files: list[File] | None) -> list[File]:
-    return [spool.spooled(file.name, spool.content_of(file)) for file in files or ()]
+def _spooled(files: list[File]) -> list[File]:
+    return [spool.spooled(file.name, spool.content_of(file)) for file in files]
 
 
 class FileActions(Editor):
@@ -86,6 +86,14 @@ class FileActions(Editor):
         """Takes these files in place of all the others."""
         self._add(list(files), ())
 
+    def choose_sheet(self, name: str) -> None:
+        state = self.state
+        others = (file for file in state.files if file not in state.sheets)
+        chosen = (sheet for sheet in state.sheets if sheet.name == name)
+        with self._reporting_errors("files"):
+            self._use_files((*others, *chosen), is_rewritten=True)
+            self.messages = {}
+
     def remove_file(self, name: str) -> None:
         with self._reporting_errors("files"):
             self._use_files(tuple(file for file in self.state.files if file.name != name))
@@ -95,17 +103,22 @@ class FileActions(Editor):
         self.messages, readable = {}, []
         with self._reporting_errors("files"):
             archives = list(filter(serdes.is_archive, files))
-            inside = isolated(jobs.unpacked, archives) if archives else {}
-            files = [each for file in files for each in _spooled(inside.get(file.name)) or [file]]
+            unpacked = isolated(jobs.unpacked, archives) if archives else {}
+            inside = {name: _spooled(each) for name, each in unpacked.items()}
+            sheets: tuple[File, ...] = ()
+            for name in inside:
+                if not name.lower().endswith(".zip"):
+                    sheets, inside[name] = tuple(inside[name]), inside[name][:1]
+            files = [each for file in files for each in inside.get(file.name, [file])]
             checked = list(zip(files, isolated(jobs.problems, files), strict=True))
             readable = [file for file, problem in checked if not problem]
             joined, note = uploads.joined(earlier, readable)
             if len(joined) > len(earlier):
-                self._use_files(joined, is_rewritten=bool(inside))
+                self._use_files(joined, is_rewritten=bool(inside), sheets=sheets)
             if inside:
                 note = (
-                    f"No table can read {', '.join(inside)}, so we took out its files or sheets. "
-                    "Remove any that belong to another table, and save the others."
+                    f"No engine reads {', '.join(inside)}, so we unpacked it. Save each file "
+                    "below, and put it in the table's folder."
                 )
             problems = " ".join(problem for _, problem in checked if problem)
             self.messages |= {k: v for k, v in {"files": problems, "names": note}.items() if v}
@@ -114,7 +127,9 @@ class FileActions(Editor):
         is_new = earlier and (self.state.uploads != earlier or "files" in self.messages)
         self._added = (self.state, tuple(added) if is_new else ())
 
-    def _use_files(self, files: tuple[File, ...], *, is_rewritten: bool = False) -> None:
+    def _use_files(
+        self, files: tuple[File, ...], *, is_rewritten: bool = False, sheets: tuple[File, ...] = ()
+    ) -> None:
         state = self.state
         changes: dict[str, Any] = {"files": files, "sample": None}
         if not files or not state.files or files[0] is not state.files[0]:
@@ -125,6 +140,8 @@ class FileActions(Editor):
         changes["is_rewritten"] = bool(files) and (
             is_rewritten or (state.is_rewritten and keeps_one)
         )
+        sheets = sheets or state.sheets
+        changes["sheets"] = sheets if any(sheet in files for sheet in sheets) else ()
         if state.origin is Origin.USER or not files:
             self._replace("The new file", state.draft, **changes)
             return

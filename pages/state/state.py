@@ -38,6 +38,8 @@ class State:
     answers: Mapping[str, str] = field(default_factory=dict)
     answered: Mapping[str, Question] = field(default_factory=dict)
     is_rewritten: bool = False
+    # Those of the last workbook. They are different tables, so only one is among the files.
+    sheets: tuple[File, ...] = ()
     # What was last imported, and which of its tables the design started from.
     script: Script | None = None
     imported: Design | None = None

@@ -10,7 +10,7 @@ from pages.runtime import jobs, spool
 from pages.runtime.isolation import LONG_SECONDS, isolated
 from pages.state.column_edits import Columns, with_steps
 from pages.state.column_list import ColumnDraft, plain_column, with_free_name, with_steps_of
-from pages.state.draft import REGEX_KEY, Draft, declared
+from pages.state.draft import ENCODING_KEY, REGEX_KEY, Draft, declared
 from pages.state.file_actions import FileActions
 from pages.state.redetection import Detection, redetected
 from pages.state.state import Origin
@@ -87,6 +87,7 @@ class Workspace(FileActions):
     def apply(self, fix: Fix) -> None:
         state, design, losses = self.state, fix.design, None
         changes: dict[str, Any] = {}
+        draft = state.draft.with_fix(design)
         with self._reporting_errors("files"):
             if fix.rewrite:
                 suffix = "json" if fix.rewrite.joins else "txt"
@@ -96,7 +97,14 @@ class Workspace(FileActions):
                 )
                 losses = written.losses
                 changes = {"files": (file,), "sample": None, "is_rewritten": True}
-            self._edit(state.draft.with_fix(design), **changes)
+                draft = state.draft.with_fix(design)
+                in_utf8 = state.draft.with_properties({ENCODING_KEY: None})
+                is_only_encoding = fix.rewrite.encoding and in_utf8.settings() == draft.settings()
+                if is_only_encoding and not in_utf8.fixed_columns:
+                    # Detected names came from a header or keys that were garbled.
+                    draft = redetected(in_utf8, (file,), state.answers, None, state.target)
+                    changes["detection"] = None
+            self._edit(draft, **changes)
             # The fix was tried on the last valid design, which lacks what was typed since.
             self._report_replaced("The fix", state, with_design=bool(state.errors))
         if losses:

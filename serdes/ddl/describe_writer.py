@@ -18,6 +18,12 @@ def describe(design: Design) -> dict[str, list[Row]]:
     table = serde.for_hive(table) if serde else table
     database, _, name = table.name.lower().rpartition(".")
     own, settings = table.table_properties, table.serde_properties
+    if table.kept:  # Nothing else of its statement was read.
+        named = [("Database", database or "default", ""), ("Table", name, "")]
+        return {
+            "Columns": list(map(_column, table.columns)),
+            "Detailed Table Information": [*named, ("Uses", table.serde, "")],
+        }
     # Each partition has a copy of the SerDe's properties, which is laid over the table's.
     own_win = not table.partition_columns
     sections = {
@@ -29,7 +35,7 @@ def describe(design: Design) -> dict[str, list[Row]]:
             ("Location", table.location, "" if table.location else "a folder in the warehouse"),
             ("Table Type", "EXTERNAL_TABLE" if table.external else "MANAGED_TABLE", ""),
         ],
-        "Storage Information": [("Uses", table.serde, "")] if table.kept else _storage(table),
+        "Storage Information": _storage(table),
         "Storage Desc Params (SERDEPROPERTIES)": _properties(settings, own, wins=not own_win),
         "Table Parameters (TBLPROPERTIES)": _properties(own, settings, wins=own_win),
         "Constraints": [

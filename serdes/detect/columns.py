@@ -19,7 +19,7 @@ from serdes.formats.regex.serde import RegexSerDe
 from serdes.model import edits
 from serdes.model.column_names import columns_named
 from serdes.model.table import LAZY_SIMPLE, Design, Table
-from serdes.model.types import INTEGER_BITS, HiveType, Primitive
+from serdes.model.types import INTEGER_BITS, HiveType, MapType, Primitive
 from serdes.model.view import Step
 from serdes.pipeline.account.file_edges import EMPTY_LINE, HeaderFooterFinder
 from serdes.pipeline.account.misreads import repeated_header
@@ -225,6 +225,12 @@ def _why_text(cut: SampleColumns, fits: list[InferredType]) -> Iterator[str]:
             plain = matches(texts.values, r"-?(0|[1-9]\d*)(\.\d+)?|\d{4}-\d\d-\d\d[ \d:.]*")
             if len(plain) > plain.sum() > len(plain) / 2:
                 lossy.append(f"{texts.name} ({quoted(texts.values.filter(~plain)[0].as_py())})")
+    maps = [column.name for column in cut.columns if isinstance(column.type, MapType)]
+    if maps and cut.serde.by_name:
+        yield (
+            "These objects are maps, because their keys vary, or cannot all be the names of "
+            f"a struct's fields: {_listed(maps)}."
+        )
     if lossy:
         yield f"A type would lose some values, so these stay STRING: {_listed(lossy)}."
 

@@ -50,7 +50,7 @@ def keyed_fields(
     names = {key: name for name, key in mappings.items()}
     columns, texts = [], []
     for name, nodes in _by_name(objects_in(serde, records), names).items():
-        type_ = _merged(nodes, 0, typed_text=not isinstance(serde, JsonLinesSerDe))
+        type_ = _merged(serde, nodes, 0)
         type_ = with_room_to_grow(name, type_) if isinstance(type_, Primitive) else type_
         with contextlib.suppress(DesignError):
             columns.append(Column(name, type_ if allows_type(probe, type_) else Primitive.STRING))
@@ -66,7 +66,7 @@ def objects_in(serde: KeyedSerDe, records: pa.BinaryArray) -> list[Pairs]:
     objects = []
     for record in records.to_pylist():
         with contextlib.suppress(BadRecordError, RecordError):
-            objects.append(serde.parse(serde.utf8(record))[0])
+            objects.append(serde.all_pairs(serde.utf8(record)))
     return objects
 
 
@@ -81,8 +81,7 @@ def _by_name(objects: Iterable[Pairs], names: dict[str, str]) -> dict[str, list[
     return by_name
 
 
-def _merged(nodes: Sequence[Node], depth: int, *, typed_text: bool) -> HiveType:
-    """Unless `typed_text`, quotes mean text, and only dates are looked for in it."""
+def _merged(serde: KeyedSerDe, nodes: Sequence[Node], depth: int) -> HiveType:
     nodes = [node for node in nodes if node is not None and node is not ...]
     kinds = set(map(type, nodes))
     if kinds == {bool}:
@@ -96,16 +95,19 @@ def _merged(nodes: Sequence[Node], depth: int, *, typed_text: bool) -> HiveType:
             pa.array([node.encode(errors="replace") for node in nodes], pa.binary())
         )
         is_time = found in (Primitive.DATE, Primitive.TIMESTAMP) and "" not in nodes
-        return found if typed_text or is_time else Primitive.STRING
+        # In JSON, quotes mean text, and only dates are looked for in it.
+        return found if is_time or not isinstance(serde, JsonLinesSerDe) else Primitive.STRING
     if kinds == {list} and depth < _DEEPEST:
-        return ArrayType(_merged([*itertools.chain(*nodes)], depth + 1, typed_text=typed_text))
+        return ArrayType(_merged(serde, [*itertools.chain(*nodes)], depth + 1))
     if kinds == {tuple} and depth < _DEEPEST:
         fields = _by_name(nodes, {})
         if _is_struct(nodes, fields):
-            types = (_merged(some, depth + 1, typed_text=typed_text) for some in fields.values())
-            return StructType(tuple(zip(fields, types, strict=True)))
+            exact = nodes if serde.has_exact_fields else ()
+            spelt = {key.lower(): key for pairs in exact for key, _ in pairs}
+            types = (_merged(serde, some, depth + 1) for some in fields.values())
+            return StructType(tuple(zip((spelt.get(n, n) for n in fields), types, strict=True)))
         values = [*itertools.chain(*fields.values())]
-        return MapType(Primitive.STRING, _merged(values, depth + 1, typed_text=typed_text))
+        return MapType(Primitive.STRING, _merged(serde, values, depth + 1))
     return Primitive.STRING
 
 

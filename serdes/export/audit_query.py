@@ -35,6 +35,7 @@ class Audit:
         is_kept = self._serde is JsonFileFormat
         self._table = design.table if is_kept else self._serde.for_hive(design.table)
         self._view, self._sql = design.view, sql
+        self._drops_empty_rows = bool(design.view and design.view.drops_empty_rows)
         declared = SERDES[self._table.serde].properties
         self._has_marker = lazy_simple.NULL_FORMAT in declared
         self._has_regex = any(prop.key == KEY for prop in declared)
@@ -51,7 +52,8 @@ class Audit:
         changes = {lazy_simple.NULL_FORMAT.key: _NO_MARKER} if self._has_marker else {}
         if self._has_regex:
             columns.append(Column(_MATCHED, Primitive.STRING))
-            changes = {KEY: f"(?:{table.properties[KEY]})()"}
+            blank = r"|\s*" * self._drops_empty_rows
+            changes = {KEY: f"(?:{table.properties[KEY]}{blank})()"}
         # Dropping the raw table must never delete the files.
         dropped = {*changes, "external.table.purge"}
         return replace(
@@ -87,9 +89,11 @@ class Audit:
                 source_type = types[each.source] if self._serde.reads_types else Primitive.STRING
                 intended = self._intended_null(each, each.type or source_type, matched)
                 counts.append(f"count(IF({intended}, 1, NULL)) AS c{at}")
-            tests = (
-                [f"({self._has_a_value(self.raw_table)})"] if view and view.drops_empty_rows else []
-            )
+            tests = []
+            if self._drops_empty_rows:
+                # The view also drops a row whose values are all lost, which we must still count.
+                counts.append("count(*) AS n")
+                tests.append(f"({self._is_not_empty(self.raw_table)})")
             tests += [self._is_not_blank()] if self._serde is CsvFileFormat else []
             where = " AND ".join([*tests, *(sql.not_a_header(view, self._table) if view else ())])
             source = sql.table(self.raw_table.name) + (f"\n  WHERE {where}" if where else "")
@@ -98,7 +102,8 @@ class Audit:
         for at, each in enumerate(scalars):
             results.append(f"t.n - t.c{at} AS {sql.name(f'{each.name}_nulls')}")
             if self.raw_table:
-                results.append(f"t.n - t.c{at} - r.c{at} AS {sql.name(f'{each.name}_lost')}")
+                rows = "r.n" if self._drops_empty_rows else "t.n"
+                results.append(f"{rows} - t.c{at} - r.c{at} AS {sql.name(f'{each.name}_lost')}")
         return (
             "SELECT\n  " + ",\n  ".join(results) + "\nFROM " + "\nCROSS JOIN ".join(sources) + ";\n"
         )
@@ -143,8 +148,10 @@ class Audit:
         ]
         return " OR ".join(dict.fromkeys(test for applies, test in tests if applies)) or "false"
 
-    def _has_a_value(self, raw_table: Table) -> str:
-        tests = []
+    def _is_not_empty(self, raw_table: Table) -> str:
+        """OpenX gives the same row for a blank line as for a malformed one, so neither counts."""
+        tells_blank_lines = self._has_regex or self._serde is JsonFileFormat
+        tests = [f"NOT ({self._matched()})"] if tells_blank_lines else []
         for column in raw_table.columns[: len(self._table.columns)]:
             test = self._sql.has_a_value([column])
             is_marked = self._has_marker and column.type is Primitive.STRING

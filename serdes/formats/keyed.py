@@ -36,6 +36,8 @@ class KeyedSerDe(SerDe):
     by_name = True
     # Whether Hive converts every column of a row, so that one which is not selected can fail it.
     converts_all: ClassVar[bool] = False
+    # Whether a struct's field reads only the key that has its own letter case.
+    has_exact_fields: ClassVar[bool] = False
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -45,6 +47,10 @@ class KeyedSerDe(SerDe):
     @abstractmethod
     def parse(self, record: bytes) -> tuple[Pairs, Cause]:
         """The record's keys and nodes, and its own cause. Raises BadRecordError."""
+
+    def all_pairs(self, record: bytes) -> Pairs:
+        """With the nodes of the keys that no column reads, which detection needs."""
+        return self.parse(record)[0]
 
     def trees(self, *, spell_all: bool = False) -> Trees:
         return Trees(spell_all=spell_all)

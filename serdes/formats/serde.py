@@ -15,7 +15,7 @@ from serdes.model.errors import DesignError
 from serdes.model.property import Property
 from serdes.model.table import SEQUENCEFILE, TEXTFILE, Column, Table
 from serdes.model.types import HiveType, Primitive
-from serdes.values.arrays import Causes, mask
+from serdes.values.arrays import Causes, Mask, mask
 from serdes.values.encoding import ENCODING, REPLACEMENT, codec_for, encode, transcode
 from serdes.values.rule import Cells
 from serdes.values.rules import HIVE_VALUES, ValueRules
@@ -99,8 +99,8 @@ class SerDe(ABC):
     def __init__(self, table: Table) -> None:
         self.types = self.describe_row(table)
         self.stats = Stats()
-        is_used = ENCODING in self.properties and not self.ignores_encoding
-        self._codec = codec_for(ENCODING.value(table.properties if is_used else {}))
+        self.uses_encoding = ENCODING in self.properties and not self.ignores_encoding
+        self._codec = codec_for(ENCODING.value(table.properties if self.uses_encoding else {}))
         self._expects_utf16 = ENCODING.value(table.properties).lower().startswith("utf-16")
 
     def describe_row(self, table: Table) -> list[HiveType]:
@@ -146,6 +146,10 @@ class SerDe(ABC):
                 hit = damaged & mask(pc.match_substring(cells.raw, REPLACEMENT))
                 cells.causes[hit] = np.maximum(cells.causes[hit], Cause.UNDECODABLE.value)
         return rows
+
+    def misfits(self, records: pa.BinaryArray) -> Mask:
+        """The records that have bytes which are not valid in the encoding that is used."""
+        return transcode(records, self._codec)[1]
 
     def utf8(self, record: bytes) -> bytes:
         """The record as `count_fields` and `locate` must be given it."""

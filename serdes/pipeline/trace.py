@@ -39,6 +39,13 @@ _ABSENT = (
     Cause.ABSENT_COLUMN,
     *WHOLE_ROW,
 )
+# By whether the engine is a version of Hive.
+_INSPECTORS = {
+    True: "{engine} does not access the SerDe's row object directly. It asks an ObjectInspector, "
+    "of which there are five kinds: primitive, list, map, struct and union.",
+    False: "ObjectInspectors describe a row as a tree of primitives, lists, maps and structs. "
+    "{engine} has its own types for the same tree.",
+}
 _LEFT_OUT = {
     "parsed": "{label} is not lazy: it parses every field, whichever columns are selected.",
     "not parsed": "{label} is lazy. It finds where each field begins and ends, and parses a "
@@ -141,13 +148,12 @@ def follow(
     viewed, lost_in_the_view = (
         ((), "") if fails else _through_the_view(engine, design, one, selected)
     )
+    reader = serde.label if engine.is_hive else f"{engine.label}'s reader"
     sentences = {
         "bytes": _bytes_sentence(one, offset, len(data)),
         "record": _record_sentence(part.table.stored_as, end),
-        "fields": _LEFT_OUT[serde.unselected].format(label=serde.label),
-        "inspectors": f"{engine.label} does not access the SerDe's row object directly. It asks an "
-        "ObjectInspector, of which there are five kinds: primitive, list, map, struct and "
-        "union.",
+        "fields": _LEFT_OUT[serde.unselected].format(label=reader),
+        "inspectors": _INSPECTORS[engine.is_hive].format(engine=engine.label),
         "row": _row_sentence(explanation, fields[worst].name, lost_in_the_view, design.view),
         "serialize": back,
     }

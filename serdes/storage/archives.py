@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable
 
 from serdes.model.errors import InputError
 from serdes.storage import workbooks
@@ -37,11 +38,7 @@ def unpacked(file: File) -> list[File]:
                     f"{MAX_MEMBERS:,} files. Unpack it, or save the sheet as CSV."
                 )
             if "xl/workbook.xml" in archive.namelist():
-                if sum(workbooks.extent(archive.read(m)) for m in members) > workbooks.MAX_CELLS:
-                    raise InputError(
-                        f"The sheets of {file.name} span more than the limit of "
-                        f"{workbooks.MAX_CELLS:,} cells. Save the sheet as CSV."
-                    )
+                _check_cells(file, map(archive.read, members))
                 found = [_csv(name, rows) for name, rows in workbooks.sheets(stream)]
             else:
                 shown = (m for m in members if m.file_size and not _NOT_DATA.search(m.filename))
@@ -54,6 +51,21 @@ def unpacked(file: File) -> list[File]:
     if not found:
         raise InputError(f"{file.name} is a workbook or zip archive with no data in it.")
     return found
+
+
+def _check_cells(file: File, parts: Iterable[bytes]) -> None:
+    cells = 0
+    for xml in parts:
+        if (cells := cells + workbooks.extent(xml)) > workbooks.MAX_CELLS:
+            raise InputError(
+                f"The sheets of {file.name} span more than the limit of {workbooks.MAX_CELLS:,} "
+                "cells. Save the sheet as CSV."
+            )
+        if cell := workbooks.formula_without_result(xml):
+            raise InputError(
+                f"In {file.name}, the formula in cell {cell} has no saved result. Open the file in "
+                "a spreadsheet program, which calculates it, and save it again."
+            )
 
 
 def _csv(sheet: str, rows: list[list[str]]) -> File:

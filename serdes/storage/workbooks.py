@@ -8,6 +8,11 @@ from typing import IO, Any
 
 MAX_CELLS = 5_000_000
 _PLACE = re.compile(rb'<(?:\w+:)?(?:c|row)\s(?:[^<>]{0,200}?\s)?r="([A-Z]{0,3})(\d{1,30})"')
+# A formula whose result is empty text has t="str".
+_NO_RESULT = re.compile(
+    rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 # A literal in a number format: quoted, escaped, or a locale such as [$-409], which shows nothing.
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]')
 
@@ -20,6 +25,12 @@ def extent(xml: bytes) -> int:
         rows = max(rows, int(found[2]))
     widths = (sum(26**at * (c - 64) for at, c in enumerate(name[::-1])) for name in columns)
     return max([1, *widths]) * rows
+
+
+def formula_without_result(xml: bytes) -> str | None:
+    """The first such cell. A program that writes a workbook often leaves formulas uncalculated."""
+    found = _NO_RESULT.search(xml)
+    return found[1].decode() if found else None
 
 
 def sheets(stream: IO[bytes]) -> Iterator[tuple[str, list[list[str]]]]:
@@ -72,10 +83,16 @@ def _texts(column: list[object]) -> Iterable[str]:
     """A sheet keeps a date as a time at midnight, and shows 15 digits of a number."""
     times = {each.time() for each in column if isinstance(each, datetime.datetime)}
     are_dates = times == {datetime.time()}
+    # Detection could take 1.125 for 1125, as some countries write it. 1.1250 is not in doubt.
+    fractions = [f"{each:.15g}" for each in column if isinstance(each, float)]
+    zero = "0" * all(map(_LIKE_THOUSANDS.fullmatch, fractions))
 
     def text(value: object) -> str:
         if isinstance(value, float):
-            return f"{value:.15g}"
+            return f"{value:.15g}{zero}"
+        if isinstance(value, datetime.timedelta):
+            hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+            return f"{'-' * (value.days < 0)}{hours:02}{str(rest)[1:]}"
         if isinstance(value, datetime.datetime) and are_dates:
             return str(value.date())
         return "" if value is None else str(value).lower() if type(value) is bool else str(value)

@@ -41,8 +41,12 @@ def _replace_as_java(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("serdes.java", _replace_as_java)
 
 
+def is_known(name: str) -> bool:
+    return name.lower() in _CODEC_BY_NAME
+
+
 def codec_for(name: str) -> str:
-    if name.lower() not in _CODEC_BY_NAME:
+    if not is_known(name):
         raise DesignError(
             f"Unknown encoding {name!r}. Use a Java name such as UTF-8, ISO-8859-1 or "
             "windows-1252.",

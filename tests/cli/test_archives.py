@@ -63,7 +63,10 @@ def test_a_sheet_is_converted_once_it_is_chosen(serdes_command, tmp_path):
         ([501, 12345, 1234567, 2.5], "00000", ["00501", "12345", "1234567", "2.5"]),
         ([5011234], "00000\\-0000", ["00501-1234"]),
         ([1234567], '[$-409]000"-"00"-"0000;@', ["001-23-4567"]),
-        ([1200, 3.456], "#,##0.00", ["1200", "3.456"]),
+        ([1200, 3.456], "#,##0.00", ["1200", "3.4560"]),
+        ([1.125, 2, -20.375], "General", ["1.1250", "2", "-20.3750"]),
+        ([1.125, 2.5], "General", ["1.125", "2.5"]),
+        ([datetime.timedelta(hours=26, seconds=5)], "[h]:mm:ss", ["26:00:05"]),
         ([1, 0.25], "0.00%", ["1", "0.25"]),
         (["#DIV/0!", True, 0.1 + 0.2], "General", ["#DIV/0!", "true", "0.3"]),
         ([datetime.datetime(2024, 1, 2)], "d.m.yy", ["2024-01-02"]),
@@ -83,6 +86,30 @@ def test_a_cell_keeps_what_is_data(values, number_format, texts):
     (sheet,) = serdes.unpacked(File("b.xlsx", out.getvalue()))
     with sheet.open() as stream:
         assert stream.read().decode().splitlines() == texts
+
+
+def test_a_formula_needs_its_saved_result():
+    book = openpyxl.Workbook()
+    book.active.append([1, "=A1*2"])
+    book.save(out := io.BytesIO())
+    with pytest.raises(InputError, match="cell B1 has no saved result"):
+        serdes.unpacked(File("b.xlsx", out.getvalue()))
+    saved = (
+        '<row r="1"><c r="A1" t="str"><f>""</f><v></v></c><c r="B1"><f>1+1</f><v>2</v></c></row>'
+    )
+    assert serdes.unpacked(File("b.xlsx", workbook(S=saved)))[0].content == b"2\n"
+
+
+def test_the_app_reads_one_sheet_at_a_time():
+    workspace = Workspace()
+    workspace.add_files([File("b.xlsx", workbook(March=CELLS, April=CELLS.replace("zip", "plz")))])
+    assert [file.name for file in workspace.state.files] == ["March.csv"]
+    workspace.choose_sheet("April.csv")
+    state = workspace.state
+    assert [file.name for file in state.files] == ["April.csv"]
+    assert (state.design.table.columns[0].name, len(state.sheets)) == ("plz", 2)
+    workspace.remove_file("April.csv")
+    assert workspace.state.sheets == ()
 
 
 def test_the_app_offers_the_files_of_a_zip():

@@ -266,3 +266,11 @@ def test_ddl_picks_a_table_and_writes_the_kit_for_a_target(run, tmp_path):
         "SET LOCATION '/d';\n"
     )
     assert "TextInputFormat" in run("ddl --table t.sql --describe")[1]
+
+
+@pytest.mark.parametrize("target", ["athena", "trino", "hive3"])
+def test_convert_uses_an_encoding_that_the_engine_ignores(serdes_command, tmp_path, target):
+    (tmp_path / "a.csv").write_bytes('id,city\n1,"Köln, Mitte"\n2,Ulm\n'.encode("cp1252"))
+    line = f"convert a.csv --encoding windows-1252 --target {target} --to parquet -o a.parquet"
+    assert serdes_command(line)[0] == 0
+    assert serdes_command("read a.parquet --format jsonl --limit 1")[1].count("Köln, Mitte") == 1

@@ -132,7 +132,11 @@ def checked_counts(design, files, target="hive"):
     with warnings.catch_warnings(action="ignore"):
         rows = [list(row.values()) for row in serdes.read(files, design, target=target)]
     has_raw_table = design.table.stored_as in ("TEXTFILE", "SEQUENCEFILE")
-    unmatched = sum(t.count for t in report.tallies if t.cause in WHOLE_ROW and not t.column)
+    # A row that the view drops has its cause only in its columns.
+    whole = Counter()
+    for tally in report.tallies:
+        whole[tally.column] += tally.count * (tally.cause in WHOLE_ROW)
+    unmatched = max(whole.values(), default=0)
     counts = [report.rows, *([unmatched] if has_raw_table else [])]
     for at, name in enumerate(parser.names[: -len(design.table.partition_columns) or None]):
         if isinstance(parser.types[at], serdes.ScalarType):
@@ -167,6 +171,8 @@ def jobs_fault(live, files):
     options = {"sources": files, "previewed_as": target, "convert_to": "parquet"}
     kit = serdes.export(design, target, parts=parts, **options)
     if {"convert", "audit"} - dict(kit.statements).keys() or not previewed(target, design, files):
+        return None
+    if is_unpredictable(target, design, files):
         return None
     table = live.engine.sql().table(f"{design.table.name}_parquet")
     *_, (counts,), rows = run_kit(live, kit, files, f"SELECT * FROM {table}")

@@ -4,7 +4,9 @@ import pytest
 
 import serdes
 from serdes import File
-from tests.helpers import OPEN_CSV, OPENX, design
+from serdes.model import edits
+from tests.helpers import OPEN_CSV, OPENX, REGEX, design
+from tests.oracle.exports import checked_counts
 from tests.oracle.generated import run_jobs
 
 pytestmark = [pytest.mark.hive, pytest.mark.filterwarnings("ignore::serdes.ReadWarning")]
@@ -60,3 +62,11 @@ def test_impalas_view_subtracts_the_offset_of_an_iso_time(hive):
     )
     rows = hive.run(create, {"f": file.content}, [macro, view.partition("AS\n")[2]])[-1]
     assert rows == [[row["a"]] for row in serdes.read(file, table)]
+
+
+def test_the_audit_counts_an_unmatched_line_that_the_view_drops_with_the_blank_ones(hive):
+    settings = {"input.regex": r"(\d+) (\w+)"}
+    table = design("a INT, b STRING", settings, serde=REGEX, location="/data/t")
+    table, files = edits.without_empty_rows(table), [File("f", b"1 x\n\nother text\n2 y\n")]
+    assert run_jobs.run_kit(hive, table, files, ["audit"]) == [[2, 1, 0, 1, 0, 1]]
+    assert checked_counts(table, files) == [2, 1, 0, 1, 0, 1]

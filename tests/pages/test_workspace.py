@@ -280,3 +280,30 @@ def test_an_edit_that_leaves_the_view_without_its_column_is_an_error():
     assert "`note`" in sql.splitlines()[error.line - 1]
     assert workspace.state.design == before
     assert workspace.edit_sql(sql.replace("`note`", "`remark`")) is None
+
+
+@pytest.mark.parametrize("target", ["athena", "trino", "spark"])
+@pytest.mark.parametrize(
+    "text", ["größe;ort\n1;Köln\n2;Ulm\n", '{"größe":1,"ort":"Köln"}\n{"größe":2,"ort":"Ulm"}\n']
+)
+def test_a_file_in_an_encoding_that_the_engine_ignores_is_rewritten(target, text):
+    def encoding_finding():
+        found = serdes.check(workspace.state.files, workspace.state.design, target=target).findings
+        return next(each for each in found if each.kind == "wrong_encoding")
+
+    workspace = Workspace(target=target)
+    workspace.add_files([File("a.txt", text.encode("cp1252"))])
+    assert "Set serialization.encoding" in encoding_finding().detail
+    workspace.set_properties({"serialization.encoding": "windows-1252"})
+    workspace.apply(encoding_finding().fixes[0])
+    rows = serdes.read(workspace.state.files, workspace.state.design, target=target)
+    assert list(rows) == [{"größe": 1, "ort": "Köln"}, {"größe": 2, "ort": "Ulm"}]
+
+
+@pytest.mark.parametrize("target", serdes.ENGINES)
+def test_json_keeps_its_types_when_the_columns_are_detected_again(target):
+    file = File("a", b'{"userId": 1, "geo": {"zipCode": [5]}, "ok": true}\n')
+    design = serdes.detect(file, target=target)
+    again = serdes.quick_detect(file, design, target=target)
+    assert again.table.columns == design.table.columns
+    assert str(again.table.columns[1].type).lower() == "struct<`zipcode`:array<int>>"

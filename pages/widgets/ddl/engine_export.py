@@ -62,7 +62,9 @@ def panel(workspace: Workspace) -> None:
             **controls.choices().one("export_format", "sql", _FORMATS),
         )
         options = {"target": target, "previewed_as": state.target}
-        options |= _options(state) if format_ == "sql" and not state.design.table.kept else {}
+        options |= (
+            _options(state, target) if format_ == "sql" and not state.design.table.kept else {}
+        )
     with result:
         try:
             kit = session.remembered(
@@ -92,19 +94,23 @@ def _as_parquet(state: State, target: str) -> None:
     live_ddl.code(sql)
 
 
-def _options(state: State) -> dict[str, Any]:
+def _options(state: State, target: str) -> dict[str, Any]:
     """The arguments of `serdes.export`. Parts that do not apply to the design are hidden."""
     is_partitioned = bool(state.design.table.partition_columns)
-    offered = {"alter": state.baseline, "view": state.design.view}
-    offered_too = {"partitions": is_partitioned and state.files, "repair": is_partitioned}
+    offered = {
+        "alter": state.baseline,
+        "view": state.design.view,
+        "partitions": is_partitioned and state.files,
+        "repair": is_partitioned,
+        "load": target not in ("athena", "trino"),
+    }
     options: dict[str, Any] = {"parts": []}
     choices = controls.choices()
     st.subheader("Parts", anchor=False)
     for part, label in KIT_PARTS.items():
         is_default = part in ("table", "repair", "view")
-        is_offered = {**offered, **offered_too}.get(part, True)
         is_on = is_default
-        if is_offered:
+        if offered.get(part, True):
             binding = choices.one(f"part.{part}", is_default)
             is_on = st.checkbox(label, help=_PART_HELP[part], wrap=True, **binding)
         if not is_on:

@@ -76,11 +76,12 @@ def _choices(state: State) -> dict[str, Any]:
         formats[_OWN] = "Uses this table's own SerDe, and writes the same bytes as an INSERT"
         if table.partition_columns:
             formats[_OWN] += ". The partition columns are written as ordinary columns"
+    usual = "orc" if serdes.ENGINES[state.target].is_hive else "parquet"
     format_place, codec_place, size_place = st.columns(3, gap="xsmall")
     to = format_place.selectbox(
         "Format",
         help="Sets `STORED AS` and the SerDe of the new file's table.",
-        **kept.one("convert_to", next(iter(formats)), formats),
+        **kept.one("convert_to", usual, formats),
     )
     markup.note(f"{formats[to]}.")
     if to == _SPREADSHEET:
@@ -172,12 +173,8 @@ def _ddl(result: _Result) -> str:
 
 def _show(result: _Result, on_open: Opener | None) -> None:
     written, file = result.written, result.file
-    lost = sum(loss.count for loss in written.losses)
-    outcome = (
-        f"{lost:,} values or rows would be lost or changed:"
-        if lost
-        else "No value is lost or changed."
-    )
+    lost = bool(written.losses)
+    outcome = "These would be lost or changed:" if lost else "No value is lost or changed."
     is_for_a_table = result.choices["to"] != _SPREADSHEET
     if not lost and not is_for_a_table:
         outcome = "This file is for a spreadsheet. To keep the exact values, choose csv."

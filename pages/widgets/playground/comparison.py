@@ -50,7 +50,10 @@ def panel(workspace: Workspace, engines: Sequence[str], *, offers_a_design: bool
                 limit=max(_MAX_CELLS // len(design.table.columns), 100),
             )
         _verdict(workspace, found, offers_a_design=offers_a_design and design is state.design)
-        if place := _matrix(found) or _first_entry(found):
+        if set(found.refusals) == set(found.targets) - {found.reference}:
+            for reason in dict.fromkeys(found.refusals.values()):  # The matrix would be all red.
+                markup.message("error", reason)
+        elif place := _matrix(found) or _first_entry(found):
             _details(found, *place)
     except SerdesError as error:
         markup.message("error", str(error))

@@ -5,13 +5,14 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.runtime.background_check import BackgroundCheck
-from pages.state.draft import declared
+from pages.state.draft import ENCODING_KEY, declared
+from pages.state.editor import BLANK
 from pages.state.workspace import Workspace
 from pages.widgets import controls, markup, session
 from serdes import Finding, Fix
 
 _IN_VIEW = 2
-_ENCODING = "serialization.encoding"
+(_ENCODING,) = (p for p in declared(BLANK.table.serde) if p.key == ENCODING_KEY)
 _MAX_FINDINGS = 20
 _IS_A_CHOICE = "Only you can know whether this is right, so Fix all leaves it out. "
 _WAS_TESTED = (
@@ -93,20 +94,19 @@ def _finding(
                 on_click=apply,
                 args=(fix,),
             )
-        if finding.kind == "wrong_encoding":
+        if finding.kind == "wrong_encoding" and not any(fix.rewrite for fix in finding.fixes):
             _encodings(workspace, number)
 
 
 def _encodings(workspace: Workspace, number: int) -> None:
-    state, key = workspace.state, f"encoding.{number}"
-    for prop in declared(state.draft.serde, state.target):
-        if prop.key == _ENCODING:
-            st.menu_button(
-                "Choose the encoding",
-                prop.choices,
-                key=key,
-                on_click=lambda: workspace.set_properties({_ENCODING: st.session_state[key]}),
-            )
+    """Also for a SerDe that ignores the encoding, because the file can then be rewritten."""
+    key = f"encoding.{number}"
+    st.menu_button(
+        "Choose the encoding",
+        _ENCODING.choices,
+        key=key,
+        on_click=lambda: workspace.set_properties({ENCODING_KEY: st.session_state[key]}),
+    )
 
 
 def _action(finding: Finding, fix: Fix) -> str:

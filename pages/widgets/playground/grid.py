@@ -63,8 +63,9 @@ def panel(workspace: Workspace, deferred: Deferred, choice: RowChoice, *, has_to
             "page", serdes.preview, state.files, state.design, positions, target=state.target
         )
     except SerdesError as error:
-        markup.message("error", str(error))
-        column_detail.panel(workspace)
+        markup.message("info" if state.design.table.kept else "error", str(error))
+        if not state.design.table.kept:
+            column_detail.panel(workspace)
         return
     deferred.after_count(lambda: markup.message("error", check.error))
     skipped = () if choice.text else page.skipped

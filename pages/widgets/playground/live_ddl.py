@@ -81,6 +81,7 @@ def name_and_location(workspace: Workspace) -> None:
         edit = partial(workspace.edit_table, part)
         return controls.bound(f"table.{part}", getattr(workspace.state.draft, part), edit)
 
+    scheme = "s3" if workspace.state.target in ("athena", "trino") else "s3a"
     name, location = st.columns([2, 3], gap="xsmall")
     name.text_input(
         "Table name",
@@ -91,7 +92,7 @@ def name_and_location(workspace: Workspace) -> None:
     location.text_input(
         "LOCATION",
         live=True,
-        placeholder="s3a://bucket/folder/",
+        placeholder=f"{scheme}://bucket/folder/",
         help="`location`: the folder that holds the files. If you leave it empty, the engine "
         "creates a folder in its warehouse.",
         **binding("location"),

@@ -70,8 +70,9 @@ def panel(
 
 def _rows(workspace: Workspace, deferred: Deferred, *, has_tools: bool) -> None:
     state = workspace.state
-    if state.files or state.design.table.serde not in SERDES:
-        view = toolbar.panel(workspace)
+    has_preview = state.design.table.serde in SERDES
+    if state.files or not has_preview:
+        view = toolbar.panel(workspace) if has_preview else toolbar.RowChoice()
         with st.container(
             key="file_list" if view.lists_files else "raw" if view.is_raw else "grid"
         ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.typing import UploadedFile
@@ -65,7 +66,11 @@ def panel(workspace: Workspace) -> None:
 
 def undo_button(workspace: Workspace) -> None:
     st.button(
-        "Undo", icon=":material/undo:", on_click=workspace.undo, disabled=not workspace.can_undo
+        "Undo",
+        "undo",
+        icon=":material/undo:",
+        on_click=workspace.undo,
+        disabled=not workspace.can_undo,
     )
 
 
@@ -103,8 +108,8 @@ def _uploader(workspace: Workspace) -> None:
         key=f"upload.{uploads}",
         on_change=take,
         help="Upload text or JSON lines (plain, or compressed with any Hadoop codec), ORC, "
-        "Parquet, Avro, RCFile or SequenceFile. Several files are read as one table. For a large "
-        "text file, the first few MB (`head -c`) are enough.",
+        "Parquet, Avro, RCFile, SequenceFile, .xlsx or .zip. Several files are read as one table. "
+        "For a large text file, the first few MB (`head -c`) are enough.",
     )
 
 
@@ -148,13 +153,16 @@ def _paste(workspace: Workspace) -> None:
 
 
 def _file_list(workspace: Workspace) -> None:
-    files = workspace.state.files
+    files, is_rewritten = workspace.state.files, workspace.state.is_rewritten
+    _sheets(workspace)
     with st.container(height=170 if len(files) > _FILES_IN_VIEW else "content", gap=None):
         for position, file in enumerate(files[:_FILES_LISTED]):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.html(
                     f'<div class="file">{markup.text(file.name)} · {markup.size(file.size)}</div>'
                 )
+                if is_rewritten and len(files) > 1:
+                    _save(file, "Save", type="tertiary", key=f"save_file.{position}")
                 st.button(
                     "Remove",
                     key=f"remove_file.{position}",
@@ -164,15 +172,8 @@ def _file_list(workspace: Workspace) -> None:
                 )
     if len(files) > _FILES_LISTED:
         markup.note(f"Files not listed here: {len(files) - _FILES_LISTED:,}.")
-    for position, file in enumerate(files[:_FILES_LISTED] if workspace.state.is_rewritten else ()):
-        st.download_button(
-            "Save the rewritten file" if len(files) == 1 else f"Save file {position + 1}",
-            partial(spool.content_of, file),
-            file.name.rpartition("/")[2],
-            type="primary",
-            width="stretch",
-            on_click="ignore",
-        )
+    if is_rewritten and len(files) == 1:
+        _save(files[0], "Save the rewritten file", type="primary", width="stretch")
     _answers(workspace)
     if workspace.state.origin is Origin.DETECTED and (detection := workspace.state.detection):
         reasons = "".join(f"<li>{markup.text(each)}</li>" for each in detection.proposal.reasons)
@@ -187,6 +188,24 @@ def _file_list(workspace: Workspace) -> None:
             help="Adding files does not change your design. This button replaces it with a design "
             "that is detected from the files.",
             width="stretch",
+        )
+
+
+def _save(file: File, label: str, **style: Any) -> None:
+    name = file.name.rpartition("/")[2]
+    st.download_button(label, partial(spool.content_of, file), name, on_click="ignore", **style)
+
+
+def _sheets(workspace: Workspace) -> None:
+    state = workspace.state
+    shown = [sheet.name for sheet in state.sheets if sheet in state.files]
+    if shown and len(state.sheets) > 1:
+        names = [sheet.name for sheet in state.sheets]
+        st.selectbox(
+            "Sheet",
+            format_func=lambda name: name.removesuffix(".csv"),
+            help="Each sheet of a workbook is a table of its own.",
+            **controls.bound("sheet", shown[0], workspace.choose_sheet, names),
         )
 
 

@@ -11,16 +11,18 @@ from serdes.diagnose.trial import Candidate, Level, Symptom, Trial
 from serdes.formats.delimited.lazy_simple import NULL_FORMAT
 from serdes.model import edits
 from serdes.model.cause import FIRST_PROBLEM, WHOLE_ROW, Cause, Group
+from serdes.model.finding import Rewrite
 from serdes.model.types import HiveType, Primitive, ScalarType
 from serdes.pipeline.display import quoted
 from serdes.values.arrays import Mask, mask, matches
-from serdes.values.encoding import ENCODING, codec_for, decode, surely_utf8
+from serdes.values.encoding import ENCODING, codec_for, decode, is_known, surely_utf8
 from serdes.values.words import is_null_word, null_words_in
 
 # Other symptoms tell of these.
 _REPORTED_ELSEWHERE = (
     *WHOLE_ROW,
     Cause.UNDECODABLE,
+    Cause.ENCODING_IGNORED,
     Cause.ESCAPE_EATEN,
     Cause.UNREAD_KEY,
     Cause.UNKNOWN_KEY,
@@ -35,7 +37,7 @@ _EFFECTS = {
 
 def wrong_encoding(trial: Trial) -> Iterator[Symptom]:
     data = trial.sample.data
-    name = ENCODING.value(trial.table.properties) if ENCODING in trial.serde.properties else "UTF-8"
+    name = ENCODING.value(trial.table.properties) if trial.serde.uses_encoding else "UTF-8"
     foreign = trial.body & ~matches(data, r"[\x00-\x7f]*")
     is_utf8 = surely_utf8(data.filter(foreign)).all()
     if codec_for(name) != "utf-8" and is_utf8:
@@ -45,13 +47,35 @@ def wrong_encoding(trial: Trial) -> Iterator[Symptom]:
         remedy = Candidate("Read it as UTF-8", design, needs_choice=True)
         yield Symptom("wrong_encoding", title, detail, foreign, remedy=remedy)
         return
-    lines = trial.with_cause(Cause.UNDECODABLE)
-    if not is_utf8 and trial.serde.by_name:
-        lines |= foreign & (trial.row_causes == Cause.REFUSED_LINE)
+    misfits = trial.body & trial.serde.misfits(data) if foreign.any() else foreign
+    if misfits.any() and (symptom := _ignored_encoding(trial, misfits)):
+        yield symptom
+        return
+    lines = trial.with_cause(Cause.UNDECODABLE, Cause.ENCODING_IGNORED)
+    if trial.serde.by_name:  # Such bytes spoil a key, or the whole record.
+        lines |= misfits & (trial.row_causes >= FIRST_PROBLEM)
     detail = f"Set {ENCODING.key} to the file's encoding, such as windows-1252."
-    if ENCODING not in trial.serde.properties:
-        detail = f"This SerDe ignores {ENCODING.key}. Use another SerDe, or save the file as UTF-8."
+    if not trial.serde.uses_encoding:
+        detail += (
+            f" {trial.engine.label} ignores that property with this SerDe, but we need it to "
+            "rewrite the file as UTF-8."
+        )
     yield Symptom("wrong_encoding", f"Bytes that are not {name}", detail, lines, explains=False)
+
+
+def _ignored_encoding(trial: Trial, lines: Mask) -> Symptom | None:
+    name = ENCODING.value(trial.table.properties)
+    if trial.serde.uses_encoding or not is_known(name) or codec_for(name) == "utf-8":
+        return None
+    design = edits.set_properties(trial.design, {ENCODING.key: None})
+    return Symptom(
+        "wrong_encoding",
+        f"The file is in {name}, but is read as UTF-8",
+        f"With this SerDe, {trial.engine.label} is not known to use {ENCODING.key}. So accents "
+        "and other characters beyond ASCII are garbled.",
+        lines,
+        remedy=Candidate("Rewrite the file as UTF-8", design, rewrite=Rewrite(codec_for(name))),
+    )
 
 
 def null_spellings(trial: Trial) -> tuple[dict[str, list[str]], Mask]:

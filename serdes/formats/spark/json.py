@@ -10,7 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from serdes.formats.json.hive_json import HCatalogJsonSerDe, jackson_string
-from serdes.formats.json.strict_parser import Node, NotJsonError, Pairs, spell
+from serdes.formats.json.strict_parser import (
+    Node,
+    NotJsonError,
+    Pairs,
+    is_too_deep,
+    parse_strictly,
+    spell,
+)
 from serdes.formats.keyed import BadRecordError, JsonLinesSerDe, KeyedSerDe
 from serdes.formats.serde import RecordError, Rows
 from serdes.formats.spark import source
@@ -103,6 +110,7 @@ class JsonFileFormat(source.TextSource, JsonLinesSerDe):
         *(KEYS, MULTI_LINE, source.MODE, source.CHARSET, source.LINE_SEP),
         *(source.DATE_FORMAT, source.TIMESTAMP_FORMAT),
     )
+    has_exact_fields = True
     declined = {  # noqa: RUF012
         **source.TEXT_OPTIONS,
         **dict.fromkeys(_SWITCHES, "false"),
@@ -209,6 +217,13 @@ class JsonFileFormat(source.TextSource, JsonLinesSerDe):
             raise BadRecordError(whole, source.BAD_VALUE, 0)
         is_followed = text[reader.tokens.at :].strip(b" \t\r\n,")
         return pairs, Cause.TRAILING_TEXT if is_followed else Cause.NONE
+
+    def all_pairs(self, record: bytes) -> Pairs:
+        text = record.removeprefix(_BOM).decode(errors="replace")
+        with contextlib.suppress(NotJsonError):
+            if not is_too_deep(text) and isinstance(pairs := parse_strictly(text)[0], tuple):
+                return pairs
+        return super().all_pairs(record)
 
     def _is_valid(self, record: bytes) -> bool:
         if self._codec == "utf-8":
