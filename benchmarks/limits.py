@@ -3,6 +3,7 @@
 import gzip
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from benchmarks.capped import capped
@@ -12,6 +13,9 @@ _TABLE = "CREATE TABLE t (a STRING)"
 _JSON = _TABLE + " STORED AS JSONFILE"
 _REGEX = _TABLE + " ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe' "
 _REGEX += "WITH SERDEPROPERTIES ('input.regex' = '{}')"
+_GROK = _TABLE + " ROW FORMAT SERDE 'com.amazonaws.glue.serde.GrokSerDe' "
+_GROK += "WITH SERDEPROPERTIES ('input.format' = '{}')"
+_TIMES = "CREATE TABLE t (a TIMESTAMP) TBLPROPERTIES ('timestamp.formats' = '{}')"
 # As the app takes an upload.
 _UPLOAD = (
     "import sys, serdes, pathlib; from pages.runtime.spool import spooled; "
@@ -39,7 +43,18 @@ REFUSED = {
     "DDL length": (_TABLE + " " * 20_000_000, ["1\n"], "2,000,000"),
     "Regex length": (_REGEX.format("(a)" + "b?" * 100_000), ["a\n"], "20,000"),
     "Regex, unrolled": (_REGEX.format("((?:(?:a{1000}){1000}){1000})"), ["a\n"], "200,000"),
+    "Grok format": (_GROK.format("%{WORD:a}" + " %{WORD}" * 50_000), ["a\n"], "20,000"),
+    "Grok, expanded": (_GROK.format("%{WORD:a}" + "%{IPV6}" * 2000), ["a\n"], "100,000"),
+    "Time formats": (_TIMES.format("yyyy" * 100_000), ["a\n"], "20,000"),
+    "Glue's JSON": ('{"Table": {"Name": "' + "t" * 20_000_000 + '"}}', ["1\n"], "2,000,000"),
     "Regex time": (_REGEX.format("(?=a)((?:a|aa)+)"), ["a" * 80 + "!\n"], "time limit"),
+}
+_SHEET = "xl/worksheets/sheet1.xml"
+# The members in pieces, and what the refusal must name.
+ARCHIVES = {
+    "Archive size": ({"a.csv": [b"\n" * 10**6] * 500}, "200 MB"),
+    "Files in an archive": ({f"{at}.csv": [b"1"] for at in range(50_000)}, "1,000 files"),
+    "Cells in a workbook": ({"xl/workbook.xml": [], _SHEET: [b'<c r="XFD999999"/>']}, "5,000,000"),
 }
 READ = {
     "2,000 columns": (None, [_columns(2000)], "20 rows · 0 lost"),
@@ -67,7 +82,15 @@ def main() -> int:
                 out.writelines(pieces)
             table.write_text(sql or "")
             design = ["--table", table] * bool(sql)
+            design += ["--target", "athena"] * ("Grok" in name)
             judge(name, ["-m", "serdes", "check", data, *design], 2 * (name in REFUSED), wanted)
+        convert = ["-m", "serdes", "convert", data, "--to", "jsonl", "-o", Path(folder, "out")]
+        for name, (members, wanted) in ARCHIVES.items():
+            with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+                for member, pieces in members.items():
+                    with archive.open(member, "w") as stored:
+                        stored.writelines(pieces)
+            judge(name, convert, 2, wanted)
     return faults
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import serdes
 from pages.runtime import jobs, remote_access, spool
-from pages.runtime.isolation import isolated
+from pages.runtime.isolation import LONG_SECONDS, isolated
 from pages.state import uploads
 from pages.state.draft import Draft
 from pages.state.editor import BLANK, Editor
@@ -103,7 +103,7 @@ class FileActions(Editor):
         self.messages, readable = {}, []
         with self._reporting_errors("files"):
             archives = list(filter(serdes.is_archive, files))
-            unpacked = isolated(jobs.unpacked, archives) if archives else {}
+            unpacked = isolated(jobs.unpacked, archives, seconds=LONG_SECONDS) if archives else {}
             inside = {name: _spooled(each) for name, each in unpacked.items()}
             sheets: tuple[File, ...] = ()
             for name in inside:

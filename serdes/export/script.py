@@ -93,7 +93,7 @@ def export(
                 f"There is no {what} {name!r}. Use one of: {', '.join(known)}.", "target"
             )
     if kept := design.table.kept:
-        note = f"This table uses {design.table.serde}. It is exported as written, for any engine."
+        note = f"This table uses {design.table.serde}. It is exported as written, not translated."
         return Kit(
             (("table", kept.sql),), design.table.name, (note,), (), design=design, target=target
         )

@@ -46,7 +46,12 @@ def sheets(stream: IO[bytes]) -> Iterator[tuple[str, list[list[str]]]]:
 
 def _rows(sheet: Any) -> list[list[str]]:
     sheet.reset_dimensions()  # Some writers state a wrong size, which would cut the rows off.
-    rows = [[_value(cell) for cell in row] for row in sheet.iter_rows()]
+    rows, width = list[list[object]](), 1
+    for row in sheet.iter_rows():
+        rows.append(list(map(_value, row)))
+        # `extent` refuses sooner, but it knows only the usual way to write a cell's place.
+        if (width := max(width, len(row))) * len(rows) > MAX_CELLS:
+            raise ValueError(f"a sheet spans more than the limit of {MAX_CELLS:,} cells")
     filled = [at for at, row in enumerate(rows) if any(each is not None for each in row)]
     if not filled:
         return []

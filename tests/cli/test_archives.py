@@ -8,7 +8,7 @@ import pytest
 import serdes
 from pages.state.workspace import Workspace
 from serdes import File, InputError
-from serdes.storage import archives
+from serdes.storage import archives, workbooks
 
 _MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -127,6 +127,9 @@ def test_an_archive_past_a_limit_or_damaged_is_refused(monkeypatch):
         serdes.unpacked(File("b.xlsx", workbook(S=far)))
     with pytest.raises(InputError, match="cannot open"):
         serdes.unpacked(File("b.xlsx", workbook(S=CELLS)[:-30]))
+    monkeypatch.setattr(workbooks, "MAX_CELLS", 100)
+    with pytest.raises(InputError, match="limit of 100 cells"):
+        serdes.unpacked(File("b.xlsx", workbook(S=CELLS + "<row r='9e99'/>")))
     monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 10)
     with pytest.raises(InputError, match="holds more than the limit"):
         serdes.unpacked(File("z.zip", zipped({"a": "x" * 11})))

@@ -314,3 +314,9 @@ def test_a_wider_type_keeps_the_steps_of_its_column():
     (finding,) = serdes.check(file, table).findings
     rows = serdes.read(file, finding.fixes[0].design)
     assert [row["a"] for row in rows] == ["1204.50", "7.25", "19.99"]
+
+
+def test_a_number_that_has_quotes_only_for_its_thousands_separator_keeps_its_type():
+    table = design("item STRING, price DECIMAL(8,2)", {}, serde=OPEN_CSV)
+    rows, _ = repaired('a,"8,415.05"\nb,237.44\nc,"1,007.72"\n', table)
+    assert [str(price) for _, price in rows] == ["8415.05", "237.44", "1007.72"]

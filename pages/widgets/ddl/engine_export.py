@@ -49,7 +49,7 @@ def panel(workspace: Workspace) -> None:
         label_visibility="collapsed",
         **controls.choices().tracking(choice),
     )
-    markup.note(TARGETS[target].evidence)
+    markup.note("" if state.design.table.kept else TARGETS[target].evidence)
     settings, result = st.container(key="halves-export").columns([5, 7], gap="medium")
     with settings:
         if not state.design.table.kept:

@@ -51,8 +51,8 @@ def panel(workspace: Workspace, engines: Sequence[str], *, offers_a_design: bool
             )
         _verdict(workspace, found, offers_a_design=offers_a_design and design is state.design)
         if set(found.refusals) == set(found.targets) - {found.reference}:
-            for reason in dict.fromkeys(found.refusals.values()):  # The matrix would be all red.
-                markup.message("error", reason)
+            # The matrix would be all red.
+            markup.message("error", "\n".join(dict.fromkeys(found.refusals.values())))
         elif place := _matrix(found) or _first_entry(found):
             _details(found, *place)
     except SerdesError as error:

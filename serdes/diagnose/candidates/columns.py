@@ -184,17 +184,14 @@ class _Columns:
 
     @cached_property
     def _as_text(self) -> Trial:
-        """A JSON value's raw text has quotes and escapes, which a view's steps do not see."""
+        """Raw text in JSON or CSV has quotes and escapes, which a view's steps do not see."""
         scalars = dict.fromkeys(self._names, ((), Primitive.STRING))
         return Trial(
             self._trial.sample, edits.through_view(self._trial.design, scalars), self._names
         )
 
     def _texts(self, name: str) -> pa.BinaryArray:
-        if self._trial.serde.by_name:
-            return spread(self._as_text.cells[name].values, self._as_text.shown)
-        is_null = self._trial.causes[name] == Cause.NULL_MARKER
-        return spread(self._trial.raw(name).filter(~is_null), ~is_null)
+        return spread(self._as_text.cells[name].values, self._as_text.shown)
 
     @cached_property
     def _answers(self) -> Answers:
