@@ -99,10 +99,11 @@ class Audit:
             source = sql.table(self.raw_table.name) + (f"\n  WHERE {where}" if where else "")
             sources.append(_subquery(counts, source, "r"))
             results.append("r.unmatched")
+        # For Spark's CSV reader, the raw table also has the header, so its count is of no use.
+        rows = "r.n" if self._drops_empty_rows and self._serde is not CsvFileFormat else "t.n"
         for at, each in enumerate(scalars):
             results.append(f"t.n - t.c{at} AS {sql.name(f'{each.name}_nulls')}")
             if self.raw_table:
-                rows = "r.n" if self._drops_empty_rows else "t.n"
                 results.append(f"{rows} - t.c{at} - r.c{at} AS {sql.name(f'{each.name}_lost')}")
         return (
             "SELECT\n  " + ",\n  ".join(results) + "\nFROM " + "\nCROSS JOIN ".join(sources) + ";\n"
