@@ -122,6 +122,12 @@ def seconds(path: Path, target: str) -> float:
     return min(taken)
 
 
+def ratio(path: Path, target: str, base: float) -> str:
+    if (target, path.suffix) == ("athena", ".deflate"):
+        return "not supported"
+    return f"{seconds(path, target) / base:.1f}×"
+
+
 def stored(kind: str, folder: str) -> Path:
     plain, (to, _, codec) = written("plain", _PLAIN), kind.partition(" ")
     path = Path(folder, f"rows.{to}{serdes.WRITTEN_CODECS[codec] if codec else ''}")
@@ -145,7 +151,7 @@ def main() -> None:
             path = stored(name, folder) if name in STORED else written(name, (TEXT | JSON)[name])
             # Again for each row, so that a busy spell strikes both alike.
             base = seconds(plain_json if name in JSON else plain, "hive")
-            ratios = (f"{seconds(path, target) / base:.1f}×" for target in serdes.ENGINES)
+            ratios = (ratio(path, target, base) for target in serdes.ENGINES)
             print(f"| {name} | {' | '.join(ratios)} |", flush=True)
 
 
