@@ -20,8 +20,21 @@ _OTHER_FILES |= {"sample": None, "is_rewritten": False, "sheets": ()}
 _PASTED = "pasted.txt"
 
 
-def _spooled(files: list[File]) -> list[File]:
-    return [spool.spooled(file.name, spool.content_of(file)) for file in files]
+def _unpacked(files: list[File]) -> tuple[list[File], tuple[File, ...], str]:
+    """The files with each archive replaced, the sheets of the last workbook, and a message."""
+    if not (archives := list(filter(serdes.is_archive, files))):
+        return files, (), ""
+    inside, sheets = {}, tuple[File, ...]()
+    note = (
+        f"No engine reads {', '.join(each.name for each in archives)}, so we unpacked it. Save "
+        "each file below, and put it in the table's folder."
+    )
+    for name, members in isolated(jobs.unpacked, archives, seconds=LONG_SECONDS).items():
+        inside[name] = [spool.spooled(each.name, spool.content_of(each)) for each in members]
+        if not name.lower().endswith(".zip") and len(members) > 1:
+            sheets, inside[name] = tuple(inside[name]), inside[name][:1]
+            note += f" Only the first of the {len(sheets)} sheets of {name} is read."
+    return [each for file in files for each in inside.get(file.name, [file])], sheets, note
 
 
 class FileActions(Editor):
@@ -102,24 +115,13 @@ class FileActions(Editor):
     def _add(self, files: list[File], earlier: tuple[File, ...]) -> None:
         self.messages, readable = {}, []
         with self._reporting_errors("files"):
-            archives = list(filter(serdes.is_archive, files))
-            unpacked = isolated(jobs.unpacked, archives, seconds=LONG_SECONDS) if archives else {}
-            inside = {name: _spooled(each) for name, each in unpacked.items()}
-            sheets: tuple[File, ...] = ()
-            for name in inside:
-                if not name.lower().endswith(".zip"):
-                    sheets, inside[name] = tuple(inside[name]), inside[name][:1]
-            files = [each for file in files for each in inside.get(file.name, [file])]
+            files, sheets, unpacking = _unpacked(files)
             checked = list(zip(files, isolated(jobs.problems, files), strict=True))
             readable = [file for file, problem in checked if not problem]
             joined, note = uploads.joined(earlier, readable)
             if len(joined) > len(earlier):
-                self._use_files(joined, is_rewritten=bool(inside), sheets=sheets)
-            if inside:
-                note = (
-                    f"No engine reads {', '.join(inside)}, so we unpacked it. Save each file "
-                    "below, and put it in the table's folder."
-                )
+                self._use_files(joined, is_rewritten=bool(unpacking), sheets=sheets)
+            note = "\n".join(filter(None, [unpacking, note]))
             problems = " ".join(problem for _, problem in checked if problem)
             self.messages |= {k: v for k, v in {"files": problems, "names": note}.items() if v}
         # They may be for another table. A copy that got a new name stands for its upload.

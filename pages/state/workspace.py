@@ -85,9 +85,8 @@ class Workspace(FileActions):
                 self.messages = {}  # The script still holds the table that was replaced.
 
     def apply(self, fix: Fix) -> None:
-        state, design, losses = self.state, fix.design, None
+        state, draft, losses = self.state, self.state.draft.with_fix(fix.design), None
         changes: dict[str, Any] = {}
-        draft = state.draft.with_fix(design)
         with self._reporting_errors("files"):
             if fix.rewrite:
                 suffix = "json" if fix.rewrite.joins else "txt"

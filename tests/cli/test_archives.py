@@ -104,6 +104,7 @@ def test_the_app_reads_one_sheet_at_a_time():
     workspace = Workspace()
     workspace.add_files([File("b.xlsx", workbook(March=CELLS, April=CELLS.replace("zip", "plz")))])
     assert [file.name for file in workspace.state.files] == ["March.csv"]
+    assert "Only the first of the 2 sheets" in workspace.messages["names"]
     workspace.choose_sheet("April.csv")
     state = workspace.state
     assert [file.name for file in state.files] == ["April.csv"]

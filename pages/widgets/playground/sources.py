@@ -199,7 +199,7 @@ def _save(file: File, label: str, **style: Any) -> None:
 def _sheets(workspace: Workspace) -> None:
     state = workspace.state
     shown = [sheet.name for sheet in state.sheets if sheet in state.files]
-    if shown and len(state.sheets) > 1:
+    if shown:
         names = [sheet.name for sheet in state.sheets]
         st.selectbox(
             "Sheet",
