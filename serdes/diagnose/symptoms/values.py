@@ -12,6 +12,7 @@ from serdes.formats.delimited.lazy_simple import NULL_FORMAT
 from serdes.model import edits
 from serdes.model.cause import FIRST_PROBLEM, WHOLE_ROW, Cause, Group
 from serdes.model.finding import Rewrite
+from serdes.model.table import TEXTFILE
 from serdes.model.types import HiveType, Primitive, ScalarType
 from serdes.pipeline.display import quoted
 from serdes.values.arrays import Mask, mask, matches
@@ -68,13 +69,14 @@ def _ignored_encoding(trial: Trial, lines: Mask) -> Symptom | None:
     if trial.serde.uses_encoding or not is_known(name) or codec_for(name) == "utf-8":
         return None
     design = edits.set_properties(trial.design, {ENCODING.key: None})
+    remedy = Candidate("Rewrite the file as UTF-8", design, rewrite=Rewrite(codec_for(name)))
     return Symptom(
         "wrong_encoding",
         f"The file is in {name}, but is read as UTF-8",
         f"With this SerDe, {trial.engine.label} is not known to use {ENCODING.key}. So accents "
-        "and other characters beyond ASCII are garbled.",
+        "and other characters beyond ASCII are garbled. The files must be converted to UTF-8.",
         lines,
-        remedy=Candidate("Rewrite the file as UTF-8", design, rewrite=Rewrite(codec_for(name))),
+        remedy=remedy if trial.table.stored_as == TEXTFILE else None,
     )
 
 
