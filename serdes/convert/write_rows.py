@@ -93,16 +93,17 @@ def as_arrow(rows: Any, names: Collection[str] = ()) -> pa.Table | None:
     return frame.rename_columns(distinct_names(valid))
 
 
-def _with_named_index(frame: "pd.DataFrame") -> pa.Table:
+def _with_named_index(rows: "pd.DataFrame | pd.Series[Any]") -> pa.Table:
     """A level that only repeats the column of its name is left out. Other levels come first."""
-    table = pa.Table.from_pandas(frame, preserve_index=False)
-    for at, name in reversed(list(enumerate(frame.index.names))):
-        level = frame.index.get_level_values(at)
-        if name is not None and name not in frame:
-            table = table.add_column(0, str(name), pa.array(level))
-        elif name is not None and not level.equals(frame.set_index(name).index):
-            table = table.add_column(0, f"{name}_index", pa.array(level))
-    return table
+    import pandas as pd
+
+    frame = pd.DataFrame(rows)
+    shared: list[Any] = [name for name in frame.index.names if name in frame]
+    for name in shared:
+        if not frame.index.get_level_values(name).equals(pd.Index(frame[name])):
+            frame = frame.rename_axis(index={name: f"{name}_index"})
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    return pa.Table.from_pandas(frame.reset_index(levels), preserve_index=False)
 
 
 def _note_lost_rows(scan: Scan, losses: Losses) -> None:

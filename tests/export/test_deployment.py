@@ -104,6 +104,8 @@ def test_a_notebook_gets_frames_streams_and_escaped_html(tmp_path):
         (pd.DataFrame([[1, 2, 3]], columns=["a", "A", "B c"]), {"a": 1, "a_2": 2, "b_c": 3}),
         (pd.DataFrame({"k": ["x"], "v": [1]}).groupby("k").sum(), {"k": "x", "v": 1}),
         (pd.DataFrame({"k": ["x"], "v": [1]}).set_index("k", drop=False), {"k": "x", "v": 1}),
+        (pd.DataFrame({"k": ["x"], "v": [1]}).groupby("k").v.sum(), {"k": "x", "v": 1}),
+        (pd.DataFrame({"k": ["x"]}).set_index("k"), {"k": "x"}),
         (pd.DataFrame({"k": [1]}, pd.Index(["x"], name="k")), {"k_index": "x", "k": 1}),
         (pd.DataFrame([[1, 2, 3]], columns=[*"abc"]).set_index([*"ab"]), {"a": 1, "b": 2, "c": 3}),
     ],
