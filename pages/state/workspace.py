@@ -85,7 +85,7 @@ class Workspace(FileActions):
                 self.messages = {}  # The script still holds the table that was replaced.
 
     def apply(self, fix: Fix) -> None:
-        state, draft, losses = self.state, self.state.draft.with_fix(fix.design), None
+        state, design, losses = self.state, fix.design, None
         changes: dict[str, Any] = {}
         with self._reporting_errors("files"):
             if fix.rewrite:
@@ -96,10 +96,10 @@ class Workspace(FileActions):
                 )
                 losses = written.losses
                 changes = {"files": (file,), "sample": None, "is_rewritten": True}
-                draft = state.draft.with_fix(design)
+            draft = state.draft.with_fix(design)
+            if fix.rewrite and fix.rewrite.encoding and not state.draft.fixed_columns:
                 in_utf8 = state.draft.with_properties({ENCODING_KEY: None})
-                is_only_encoding = fix.rewrite.encoding and in_utf8.settings() == draft.settings()
-                if is_only_encoding and not in_utf8.fixed_columns:
+                if in_utf8.settings() == draft.settings():
                     # Detected names came from a header or keys that were garbled.
                     draft = redetected(in_utf8, (file,), state.answers, None, state.target)
                     changes["detection"] = None

@@ -48,7 +48,10 @@ def wrong_encoding(trial: Trial) -> Iterator[Symptom]:
         remedy = Candidate("Read it as UTF-8", design, needs_choice=True)
         yield Symptom("wrong_encoding", title, detail, foreign, remedy=remedy)
         return
-    misfits = trial.body & trial.serde.misfits(data) if foreign.any() else foreign
+    # Every trial comes here, so lines are decoded again only where the cells' causes do not tell.
+    misfits = np.zeros(len(data), np.bool_)
+    if trial.serde.by_name or not trial.serde.uses_encoding:
+        misfits[foreign] = trial.serde.misfits(data.filter(foreign))
     if misfits.any() and (symptom := _ignored_encoding(trial, misfits)):
         yield symptom
         return
